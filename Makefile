@@ -1,0 +1,35 @@
+# Each target does its own set-up. It needs git, make and Python 3.11 or later.
+UV := $(or $(shell command -v uv),.tools/uv/bin/uv)
+BIN := .venv/bin
+
+.PHONY: demo test lint tools pin
+
+demo: .venv/installed
+	$(BIN)/alf-tui demo
+
+test: .venv/installed
+	$(BIN)/pytest -q -n auto
+
+lint: .venv/installed
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+# The real programs that some tests drive. Without them those tests skip.
+tools:
+	mkdir -p .tools && cp tests/support/tools.json .tools/package.json
+	npm install --silent --no-audit --no-fund --no-package-lock --prefix .tools
+
+pin: | $(UV)
+	$(UV) pip compile -q --universal --python-version 3.11 --no-header --no-annotate \
+		--group dev pyproject.toml -o requirements-dev.txt
+
+.venv/installed: pyproject.toml requirements-dev.txt | $(UV)
+	$(UV) venv -q --allow-existing --python '>=3.11' .venv
+	$(UV) pip install -q --python .venv --compile-bytecode -r requirements-dev.txt -e .
+	touch $@
+
+.tools/uv/bin/uv:
+	python3 -m pip install -q --target .tools/uv uv || \
+		{ python3 -m venv .tools/uv && .tools/uv/bin/pip install -q uv; }

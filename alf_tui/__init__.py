@@ -1,0 +1,1 @@
+"""A light software factory in the terminal."""

@@ -1,0 +1,1 @@
+"""Squash, stack, join and restack."""

@@ -1,0 +1,1 @@
+"""States and their legal moves, the scheduler, and the three kinds of step."""

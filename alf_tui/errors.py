@@ -1,0 +1,15 @@
+"""Exit codes, and the one error that is the person's to mend."""
+
+from enum import IntEnum
+
+
+class Exit(IntEnum):
+    DONE = 0
+    FAILED = 1
+    USAGE = 2
+    NEEDS_PERSON = 3
+    INTERRUPTED = 130
+
+
+class UsageError(Exception):
+    """Bad usage, configuration or repository. The message names the cause and the remedy."""

@@ -1,0 +1,1 @@
+"""Trackers, where tickets come from, and forges, where drafts go."""

@@ -1,0 +1,1 @@
+"""SQLite: runs, signals, events, and the queries that views read."""

@@ -1,0 +1,1 @@
+"""Reading tickets and plans, and their dependency graph."""

@@ -1,0 +1,29 @@
+"""A ticket, as the line sees it whatever tracker it came from."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Problem:
+    """One reason why the readiness gate refuses a ticket."""
+
+    code: str
+    message: str
+
+
+@dataclass(frozen=True)
+class Ticket:
+    id: str
+    title: str
+    source: str  # the file that holds it
+    text: str  # what an agent reads: the whole ticket, less the line's own note
+    essence: str  # the text less status, ticks, comments and spacing: a change here is a real edit
+    what: str = ""
+    criteria: tuple[str, ...] = ()
+    blocked_by: tuple[str, ...] = ()
+    done: bool = False
+    problems: tuple[Problem, ...] = ()
+
+    @property
+    def ready(self) -> bool:
+        return not self.problems

@@ -1,0 +1,1 @@
+"""Running a job: agent adapters, git and worktrees, the supervisor, sandbox and guard."""

@@ -1,0 +1,68 @@
+"""The seam between the line and an agent CLI."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, Protocol
+
+from seats.jobs.spec import Caps
+
+
+@dataclass(frozen=True)
+class Agent:
+    """A coding CLI with its vendor, model and effort pinned."""
+
+    name: str
+    cli: str
+    vendor: str
+    model: str | None = None
+    effort: str | None = None
+    command: tuple[str, ...] = ()  # the program; for a known CLI it replaces the one on PATH
+
+
+@dataclass(frozen=True)
+class Request:
+    """One call of an agent. The prompt itself goes to the job's stdin."""
+
+    schema: dict[str, Any]  # the envelope's JSON Schema, as pydantic writes it
+    inputs: Path  # a folder for files that the CLI needs, which the job can read and not write
+    writes: bool
+    sandboxed: bool  # whether the line's own sandbox is around the job
+    caps: Caps = field(default_factory=Caps)
+    conversation: dict[str, Any] | None = None  # from the last `Report`, to resume
+    tools: tuple[str, ...] | None = None
+    mcp: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)  # name: {command, args, env} or {url}
+    hook: str | None = None  # the guard's shell command, for a CLI that has a pre-tool hook
+
+
+@dataclass(frozen=True)
+class Launch:
+    argv: list[str]
+    reader: dict[str, Any]  # JSON that lets the supervisor make this call's stream reader
+    env: dict[str, str] = field(default_factory=dict)  # added to the job's, the CLI's own keys included
+    writable: tuple[str, ...] = ()  # where the CLI keeps conversations and its sign-in
+    protected: tuple[str, ...] = ()  # its settings and hooks, present or not, which must not change
+
+
+@dataclass(frozen=True)
+class Presence:
+    installed: bool
+    signed_in: bool
+    version: str = ""
+    detail: str = ""  # how it is billed, or else the remedy
+
+
+class Adapter(Protocol):
+    program: str | None  # what to look for on PATH
+    vendor: str | None
+    model: str | None  # what `init` pins
+    effort: str | None
+    resumes: bool  # whether it keeps conversations
+
+    def installed(self, agent: Agent) -> bool:
+        """Quick: it starts no process."""
+
+    def probe(self, agent: Agent) -> Presence:
+        """Ask the CLI, offline, for its version and sign-in."""
+
+    def launch(self, agent: Agent, request: Request) -> Launch: ...

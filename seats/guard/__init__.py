@@ -1,0 +1,1 @@
+"""Refusing, with a reason, the commands that are never an agent's to run."""

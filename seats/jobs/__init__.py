@@ -1,0 +1,1 @@
+"""A job is one supervised process, which outlives the engine that started it."""

@@ -1,0 +1,22 @@
+"""No test sees the environment, HOME or git configuration of whoever runs it."""
+
+import os
+
+import pytest
+from hypothesis import settings
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=100)
+settings.load_profile("seeded")
+
+from tests.support.machine import bare_environment  # noqa: E402
+
+
+@pytest.fixture(autouse=True)
+def home(tmp_path_factory, monkeypatch):
+    folder = tmp_path_factory.mktemp("home")
+    for name in list(os.environ):
+        if not name.startswith("PYTEST_"):
+            monkeypatch.delenv(name)
+    for name, value in bare_environment(folder).items():
+        monkeypatch.setenv(name, value)
+    return folder

@@ -1,0 +1,1 @@
+"""Widgets that draw plain data and know nothing of the factory."""
