@@ -1,0 +1,14 @@
+"""How one call of the engine is to run. Light to import: the app needs it before its first paint."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Options:
+    target: str | None = None
+    lanes: int | None = None  # None: as configured
+    budget: int = 25
+    max_usd: float | None = None
+    stay: bool = False  # keep going when nothing can move
+    count_open: bool = False  # the budget counts drafts that are still open, not this call's
+    scripted: bool = False

@@ -1,0 +1,92 @@
+"""Where things are: the person's repository, and the line's own folder for it."""
+
+import hashlib
+import os
+import subprocess
+from dataclasses import dataclass
+from pathlib import Path
+from urllib.parse import quote
+
+from platformdirs import user_data_path
+
+from alf_tui.errors import UsageError
+
+CONFIG = ".alf/config.yaml"
+
+
+@dataclass(frozen=True)
+class Project:
+    checkout: Path
+    git_dir: Path  # the common one, which linked worktrees share
+    state: Path
+
+    @classmethod
+    def find(cls, folder: Path | None = None, data: Path | None = None) -> "Project":
+        """The project that `folder` is in. Its state goes under `data`, or the platform's place."""
+        checkout, git_dir = _locate(folder or Path.cwd())
+        name = git_dir.parent.name if git_dir.name == ".git" else git_dir.name
+        digest = hashlib.sha256(os.fsencode(git_dir) + _identity(git_dir)).hexdigest()[:8]
+        # Seats lie under this, and some toolchains trip over odd characters in their path.
+        plain = "".join(char if char.isascii() and char.isalnum() else "-" for char in name)[:20]
+        return cls(checkout, git_dir, (data or user_data_path("alf-tui")).resolve() / f"{plain}-{digest}")
+
+    @property
+    def settings(self) -> Path:
+        """The `.alf` folder. A linked worktree without one uses the main worktree's."""
+        own, main = self.checkout / CONFIG, self.git_dir.parent / CONFIG
+        shared = self.git_dir.name == ".git" and not own.exists() and main.exists()
+        return (main if shared else own).parent
+
+    @property
+    def config_file(self) -> Path:
+        return self.settings / "config.yaml"
+
+    @property
+    def database(self) -> Path:
+        return self.state / "store.db"
+
+    @property
+    def bell(self) -> Path:
+        return self.state / "bell"
+
+    def job(self, job_id: int) -> Path:
+        return self.state / "jobs" / str(job_id)
+
+    def artefacts(self, key: str) -> Path:
+        return self.state / "artefacts" / folder_name(key)
+
+
+def folder_name(key: str) -> str:
+    """A run's key as one path or ref component, whatever it holds."""
+    return quote(key, safe="/").replace("/", "+").replace(".", "%2E").replace("~", "%7E")
+
+
+def _locate(folder: Path) -> tuple[Path, Path]:
+    # The one git call outside seats.git: every command needs it, and GitPython takes 95 ms to import.
+    ask = ["git", "rev-parse", "--path-format=absolute", "--show-toplevel", "--git-common-dir"]
+    try:
+        found = subprocess.run(ask, cwd=folder, capture_output=True)
+    except FileNotFoundError:
+        raise UsageError("git is not installed. Install git 2.38 or later.") from None
+    if found.returncode:
+        said = os.fsdecode(found.stderr).strip()
+        if "not a git repository" in said:
+            raise UsageError(f"{folder} is not in a git repository. Go to one, or run `git init` here.")
+        raise UsageError(f"git cannot work in {folder}: {said}")
+    checkout, git_dir = os.fsdecode(found.stdout).splitlines()[-2:]
+    return Path(checkout).resolve(), Path(git_dir).resolve()
+
+
+def _identity(git_dir: Path) -> bytes:
+    """Tells this clone from an earlier one at the same path, whose commits it does not have."""
+    mark = git_dir / "alf-id"
+    if not mark.exists():
+        fresh = git_dir / f"alf-id.{os.getpid()}"
+        fresh.write_text(os.urandom(8).hex())
+        try:
+            os.link(fresh, mark)
+        except FileExistsError:
+            pass  # another terminal was first
+        finally:
+            fresh.unlink()
+    return mark.read_bytes()

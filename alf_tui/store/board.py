@@ -1,0 +1,242 @@
+"""The board: every run as one row, with what needs the person first."""
+
+import time
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from alf_tui.errors import UsageError
+from alf_tui.store import jobs, line, runs
+from alf_tui.store.database import Store
+from alf_tui.store.jobs import JobRecord
+from alf_tui.store.line import Line
+from alf_tui.store.runs import Card, Flag, Reason, Run, Status
+from seats.jobs.job import Job
+
+_ORDER = {flag: place for place, flag in enumerate(Flag)}
+_CLAIM_SECONDS = 5  # a job is recorded a moment before its supervisor claims it
+_COLUMNS = ", ".join("'{}' AS data" if name == "data" else name for name in Run.__dataclass_fields__)
+_CHANGED = f"""
+    SELECT {_COLUMNS}, change,
+        (SELECT total(cost_usd) FROM jobs WHERE run = runs.key) AS cost,
+        EXISTS (SELECT 1 FROM jobs WHERE run = runs.key AND kind = 'agent'
+                AND ended IS NOT NULL AND cost_usd IS NULL) AS unpriced
+    FROM runs WHERE rowid IN (
+        SELECT rowid FROM runs WHERE change > ? UNION SELECT rowid FROM runs WHERE seat IS NOT NULL
+    ) ORDER BY rowid
+"""
+
+
+@dataclass(frozen=True)
+class Row:
+    key: str
+    flag: Flag
+    state: str
+    says: str
+    next: str
+    card: Card
+    version: int
+    accepts: Sequence[str]  # the signals that it takes now
+    blockers: Sequence[str]
+    reason: Reason | None
+    seat: str | None
+    lane: int | None
+    cost_usd: float  # of the calls whose cost is known
+    unpriced: bool  # whether there were others
+    updated: float
+    job: JobRecord | None = None  # the one that is running
+    depth: int = 0  # how many unmerged drafts its branch stands on
+
+    @property
+    def id(self) -> str:
+        return self.key.rpartition("/")[2]
+
+    @property
+    def title(self) -> str:
+        return self.card.title
+
+    @property
+    def needs_person(self) -> bool:
+        return self.flag in (Flag.PARK, Flag.ASK)
+
+    @property
+    def cost(self) -> str:
+        return money(self.cost_usd, self.unpriced)
+
+
+@dataclass(frozen=True)
+class Board:
+    rows: Sequence[Row]
+    line: Line
+    running: bool  # whether an engine is
+
+    def find(self, name: str) -> Row:
+        """By key, or by id where that is unambiguous."""
+        number = name.removeprefix("#")
+        found = [row for row in self.rows if row.key == name] or [
+            row for row in self.rows if row.id in (number, number.lstrip("0"))
+        ]
+        if not found:
+            raise UsageError(f"No row has the key or id {name}. `alf-tui board` lists them.")
+        if len(found) > 1:
+            raise UsageError(f"{name} could be {' or '.join(row.key for row in found)}. Give the whole key.")
+        return found[0]
+
+    def counts(self) -> str:
+        """The left half of the summary line."""
+        n = Counter(row.flag for row in self.rows)
+        parts = {
+            "needs you": n[Flag.PARK] + n[Flag.ASK],
+            "to check": n[Flag.CHECK],
+            "advancing": n[Flag.LANE],
+            "sweeping": n[Flag.SWEEP],
+            "ready": n[Flag.READY],
+            "waiting": n[Flag.WAIT],
+            "done": n[Flag.DONE],
+            "merged": n[Flag.MERGED],
+        }
+        return " · ".join(f"{count} {word}" for word, count in parts.items() if count)
+
+    def gauges(self) -> str:
+        """The right half."""
+        lanes = sum(row.lane is not None for row in self.rows)
+        sweeping = sum(row.flag is Flag.SWEEP for row in self.rows)
+        cost = money(sum(row.cost_usd for row in self.rows), any(row.unpriced for row in self.rows))
+        return (
+            f"lanes {lanes}/{self.line.lanes} · guardian {sweeping}/1"
+            f" · drafted {self.line.drafted}/{self.line.budget} · {cost or '$0.00'}"
+        )
+
+    def warnings(self) -> list[str]:
+        """What the person should know about the line as a whole."""
+        said = {
+            "scripted agents: no model is called": self.line.scripted,
+            "sandbox off": self.line.sandbox == "off",
+            f"paused: {self.line.paused}": self.line.paused and self.running,
+            f"{self.line.spent}": self.line.spent,
+        }
+        return [*(text for text, holds in said.items() if holds), *self.line.notices]
+
+
+class BoardReader:
+    """Reads the board again and again, at the cost of what changed. For one thread at a time."""
+
+    def __init__(self, store: Store) -> None:
+        self._store = store
+        self._revision: tuple[int, int] | None = None
+        self._change = 0
+        self._runs: dict[str, Run] = {}
+        self._rows: dict[str, Row] = {}
+        self._settled: dict[str, bool] = {}
+        self._jobs: dict[str, JobRecord] = {}
+        self._board = Board((), Line(), False)
+        self._dead: set[str] = set()
+
+    def read(self) -> Board:
+        """The very same object for as long as nothing has changed, liveness included."""
+        revision, status = self._store.revision(), self._board.line
+        written = revision != self._revision
+        if written:
+            self._revision, status = revision, line.read(self._store)
+            self._reread()
+        running = status.running()
+        dead = {key for key, job in self._jobs.items() if not self._alive(job, running)}
+        if not running:
+            dead |= {key for key, row in self._rows.items() if row.seat and key not in self._jobs}
+        if written or (running, dead) != (self._board.running, self._dead):
+            self._dead = dead
+            self._board = Board(self._arrange(status, running), status, running)
+        return self._board
+
+    def _reread(self) -> None:
+        self._jobs = {job.run: job for job in jobs.unended(self._store)}
+        for found in self._store.query(_CHANGED, self._change):
+            run = self._runs[found["key"]] = runs.decode(found)
+            self._change = max(self._change, found["change"])
+            self._settled[run.key] = run.settled
+            if run.card.flag is None and run.status is not Status.ACTIVE:
+                self._rows.pop(run.key, None)
+            else:
+                self._rows[run.key] = _row(run, self._jobs.get(run.key), found["cost"], found["unpriced"])
+
+    def _alive(self, record: JobRecord, running: bool) -> bool:
+        job = Job(self._store.project.job(record.id))
+        # A running engine is about to pick up an exit, or to start what it has just recorded.
+        return job.alive() or (
+            running and (job.exit() is not None or time.time() - record.started < _CLAIM_SECONDS)
+        )
+
+    def _arrange(self, status: Line, running: bool) -> list[Row]:
+        idle = "the line is not running" if not running else "paused" if status.paused else None
+        for key, row in self._rows.items():
+            run = self._runs[key]
+            if run.status is Status.ACTIVE and not run.seat:
+                unstarted = run.target not in status.targets and run.state == "received"
+                why = idle or (
+                    "not started" if unstarted else status.spent and not run.card.pr and status.spent
+                )
+                flag, says, following = self._queued(run, why or None)
+                if (flag, says, following) != (row.flag, row.says, row.next):
+                    self._rows[key] = replace(row, flag=flag, says=says, next=following)
+        rows = [self._checked(row, running) if key in self._dead else row for key, row in self._rows.items()]
+        return sorted(_stacked(rows), key=lambda row: _ORDER[row.flag])
+
+    def _queued(self, run: Run, why: str | None) -> tuple[Flag, str, str]:
+        if waits := [key for key in run.blockers if not self._settled.get(key)]:
+            names = (key.removeprefix(f"{run.target}/") for key in waits)
+            return Flag.WAIT, f"blocked by {', '.join(names)}", ""
+        return Flag.READY, "queued", why or "a free lane"
+
+    @staticmethod
+    def _checked(row: Row, running: bool) -> Row:
+        return replace(
+            row, flag=Flag.CHECK, says="no worker is alive", next="" if running else "start the line"
+        )
+
+
+def money(usd: float, unpriced: bool) -> str:
+    """An unknown cost shows as unknown, never as zero."""
+    if not usd:
+        return "$?" if unpriced else ""
+    return f"${usd:.2f}{'+?' if unpriced else ''}"
+
+
+def _row(run: Run, job: JobRecord | None, cost: float, unpriced: bool) -> Row:
+    plain = {Status.ACTIVE: "running", Status.ENDED: "ended"}.get(run.status, "waiting")
+    return Row(
+        key=run.key,
+        flag=Flag(run.card.flag or Flag.READY),
+        state=run.state or plain,
+        says=run.card.says,
+        next=run.card.next,
+        card=run.card,
+        version=run.version,
+        accepts=run.accepts,
+        blockers=run.blockers,
+        reason=run.reason,
+        seat=job.seat if job else run.seat,
+        lane=run.lane,
+        cost_usd=cost,
+        unpriced=bool(unpriced),
+        updated=run.updated,
+        job=job,
+    )
+
+
+def _stacked(rows: list[Row]) -> list[Row]:
+    """Drafts in an order that they can be merged in, each stack together; other rows as they came."""
+    drafts = {row.key: row for row in rows if row.flag is Flag.DONE}
+    under = {key: [blocker for blocker in row.blockers if blocker in drafts] for key, row in drafts.items()}
+    over: dict[str, list[str]] = {key: [] for key in drafts}
+    for key, blockers in under.items():
+        for blocker in blockers:
+            over[blocker].append(key)
+    depths: dict[str, int] = {}
+    todo = [key for key in reversed(drafts) if not under[key]]
+    while todo:
+        key = todo.pop()
+        if key not in depths and all(blocker in depths for blocker in under[key]):
+            depths[key] = max((depths[blocker] + 1 for blocker in under[key]), default=0)
+            todo.extend(reversed(over[key]))
+    placed = [replace(drafts[key], depth=depth) if depth else drafts[key] for key, depth in depths.items()]
+    return [*placed, *(row for row in rows if row.key not in depths)]

@@ -1,0 +1,31 @@
+"""The person's commands. Each is a signal, whether it comes from a key or the command line."""
+
+from alf_tui.store import signals
+from alf_tui.store.board import Row
+from alf_tui.store.database import Store
+from alf_tui.store.signals import Signal
+
+_WHY_NOT = {
+    "approve": "has nothing to approve",
+    "answer": "has asked no question",
+    "reject": "has no plan or finished draft to send back",
+    "unpark": "is not parked",
+    "cancel": "has already ended",
+    "adopt": "is not a ticket that still has to be built",
+}
+
+
+def why_not(row: Row, name: str) -> str | None:
+    """Why this command does not apply to this row, or None if it does."""
+    return None if name in row.accepts else f"{row.key} {_WHY_NOT.get(name, f'does not take {name}')}"
+
+
+def command(store: Store, row: Row, name: str, **payload: object) -> int:
+    """Send a command about the row as it was seen. `signals.receipt` tells what became of it."""
+    given = {field: value for field, value in payload.items() if value}
+    return signals.send(store, Signal(name, row.key, given, row.version))
+
+
+def tell_engine(store: Store, name: str, **payload: object) -> int:
+    """`start` (with a `target`, as an absolute path), `pause` or `resume`."""
+    return signals.send(store, Signal(name, None, payload))
