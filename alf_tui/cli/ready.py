@@ -1,0 +1,61 @@
+"""`alf-tui ready`: the readiness gate alone."""
+
+import json
+import sys
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+import click
+
+from alf_tui.errors import Exit
+from alf_tui.tickets.ticket import Ticket
+from seats.text import one_line
+
+
+@click.command("ready")
+@click.argument("target")
+@click.option("--json", "as_json", is_flag=True, help="Print one JSON document.")
+def command(target: str, as_json: bool) -> None:
+    """Check that tickets say enough to be built.
+
+    TARGET is a ticket folder, one ticket file or a plan. Nothing is changed. Exits with 3 if an open ticket
+    is refused.
+    """
+    from alf_tui.forges.files import open_files
+
+    tickets = open_files(Path(target)).read().tickets
+    if as_json:
+        click.echo(json.dumps({"tickets": [_as_json(ticket) for ticket in tickets]}))
+    else:
+        click.echo("\n".join(_listing(tickets)))
+    if any(_verdict(ticket) == "refused" for ticket in tickets):
+        sys.exit(Exit.NEEDS_PERSON)
+
+
+def _as_json(ticket: Ticket) -> dict[str, object]:
+    return {
+        "id": ticket.id,
+        "title": ticket.title,
+        "ready": ticket.ready,
+        "done": ticket.done,
+        "blocked_by": ticket.blocked_by,
+        "criteria": len(ticket.criteria),
+        "problems": [{"code": problem.code, "message": problem.message} for problem in ticket.problems],
+    }
+
+
+def _verdict(ticket: Ticket) -> str:
+    return "done" if ticket.done else "ready" if ticket.ready else "refused"
+
+
+def _listing(tickets: Sequence[Ticket]) -> Iterator[str]:
+    colours = {"ready": "green", "refused": "red", "done": "bright_black"}
+    width = max(len(ticket.id) for ticket in tickets)
+    verdicts = [_verdict(ticket) for ticket in tickets]
+    for ticket, verdict in zip(tickets, verdicts, strict=True):
+        after = f"  (after {one_line(', '.join(ticket.blocked_by), 60)})" if ticket.blocked_by else ""
+        flag = click.style(f"{verdict:<7}", fg=colours[verdict])
+        yield f"{flag}  {ticket.id:>{width}}  {one_line(ticket.title, 80)}{after}"
+        for problem in ticket.problems if verdict == "refused" else ():
+            yield f"{'':{width + 11}}{problem.code}: {problem.message}"
+    yield "\n" + ", ".join(f"{verdicts.count(verdict)} {verdict}" for verdict in colours)

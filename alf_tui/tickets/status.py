@@ -1,0 +1,47 @@
+"""Setting a ticket's status to done, in the form it already has."""
+
+import re
+
+from alf_tui.tickets.markdown import LINE_END
+from alf_tui.tickets.notes import Note, insertion, join_notes, line_starts
+from alf_tui.tickets.parse import Parsed
+
+_LABEL = re.compile(r"(?:<!--.*?-->|.)*?status(?:\s*\([^()]*\))?[\"']?", re.I)
+_MARKS = re.compile(r"(?:<!--.*?-->|\d+[.)]\s|[\s*_:：`\"'>+\u200b–—-])*+")
+_VALUE = re.compile(r".*?(?=\s*(?:$|<!--|[*`\",;(|·—–]|_+(?!\w)|'(?!\w)|\.(?!\w))|\s+[-#]\s)")
+
+
+def mark_done(text: str, notes: list[Note], ticket: Parsed) -> str:
+    """The whole file, from its text without notes and the notes, with `ticket` done."""
+    starts = line_starts(text)
+    edits = [_edit(text, starts[number], labelled) for number, labelled in ticket.statuses]
+    if not edits:
+        place = starts[ticket.top]
+        lines = ["", "**Status:** done", ""]
+        blank_follows = re.match(r"[ \t]*(?:[\r\n]|$)", text[place : place + 200])
+        edits = [(place, place, insertion(text, place, lines[not place : 2 if blank_follows else 3]))]
+    for start, end, new in sorted(edits, reverse=True):
+        text = text[:start] + new + text[end:]
+        shift = len(new) - (end - start)
+        notes = [(at + shift if at > start or _trails(at, end, note) else at, note) for at, note in notes]
+    return join_notes(text, notes)
+
+
+def _trails(at: int, end: int, note: str) -> bool:
+    """A note that brought its own line end has to stay last in the file."""
+    return at == end and note[0] in "\r\n"
+
+
+def _edit(text: str, start: int, labelled: bool) -> tuple[int, int, str]:
+    line = LINE_END.split(text[start : start + 2_000], 1)[0]
+    label = _LABEL.match(line) if labelled else None
+    marks = _MARKS.match(line, label.end() if label else 0)
+    at = marks.end() if marks else 0
+    value = _VALUE.match(line, at)
+    if value and value[0]:
+        return start + at, start + value.end(), "done"
+    # An empty status: the word goes right after the label, or between its empty quotes.
+    if line[at - 2 : at] in ('""', "''"):
+        return start + at - 1, start + at - 1, "done"
+    head = line[:at].split("<!--")[0].rstrip()
+    return start + len(head), start + len(head), " done" if re.search("[:：]", head) else ": done"
