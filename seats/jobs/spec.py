@@ -4,10 +4,13 @@ from dataclasses import dataclass, field
 from typing import Any, Literal
 
 # `stopped` is at the engine's wish; `lost` is a supervisor that went without writing an exit.
-Ending = Literal["exited", "timeout", "silent", "turns", "money", "stopped", "lost"]
+# `output` is the cap on what a job may print; `disk` is a log that could not be written.
+Ending = Literal["exited", "timeout", "silent", "turns", "money", "stopped", "lost", "output", "disk"]
 
 # Known from the CLI's own error events, never from what the model says.
 Trouble = Literal["signed_out", "billing", "usage_limit", "conversation_lost", "turns", "money", "error"]
+
+Kind = Literal["message", "tool", "result", "refusal", "cost", "notice"]
 
 
 @dataclass(frozen=True)
@@ -16,6 +19,7 @@ class Caps:
     silence: float | None = None  # seconds awake without output
     max_turns: int | None = None
     max_usd: float | None = None
+    max_output: int = 2 << 30  # bytes of stdout and stderr together
 
 
 @dataclass(frozen=True)
@@ -34,7 +38,7 @@ class Event:
     """One thing an agent did, short enough for the store."""
 
     at: float
-    kind: Literal["message", "tool", "result", "refusal", "cost", "notice"]
+    kind: Kind
     text: str
     cost_usd: float | None = None  # of a `cost` event: this job's so far
 
