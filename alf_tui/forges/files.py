@@ -20,7 +20,7 @@ from alf_tui.tickets.notes import join_notes, line_starts, new_note, split_notes
 from alf_tui.tickets.parse import Parsed, parse_ticket
 from alf_tui.tickets.plan import ParsedPlan, parse_plan
 from alf_tui.tickets.status import mark_done
-from seats.text import one_line, printable
+from seats.text import printable
 
 MAX_TICKET_MB = 2
 MAX_PLAN_MB = 10
@@ -177,7 +177,9 @@ class _PlanFile:
         """For a file named like a ticket, as `2026-03-02-export.md` is: do its tasks have the blockers?"""
         self._file.refresh()
         plan = self._parsed()
-        return not plan.frame.statements and any(task.ticket.statements for task in plan.tasks)
+        tasks = sum(bool(task.ticket.statements) for task in plan.tasks)
+        # A ticket's own title may read like a task's heading, and then nothing stands above it.
+        return not plan.frame.statements and tasks > (0 if plan.frame.title else 1)
 
     def _parsed(self) -> ParsedPlan:
         if self._file.text != self._seen:
@@ -194,11 +196,8 @@ class _PlanFile:
             if self._file.fault:
                 raise UsageError(f"Cannot read the plan {self.target}. {self._file.fault}")
             plan = self._parsed()
-            if plan.unnumbered:
-                raise UsageError(
-                    f'In {self.target}, "{one_line(plan.unnumbered)}" reads like a task but has no number. '
-                    'Head it like "Task 3: Title".'
-                )
+            if plan.fault:
+                raise UsageError(f"In {self.target}, {plan.fault}")
             if not plan.tasks:
                 raise UsageError(f"{self.target} is neither a ticket nor a plan. {_HINT}")
             _check_count(len(plan.tasks), self.target)

@@ -42,8 +42,8 @@ _STUB = re.compile(
 )
 _MOCK = re.compile(
     r"\b(?:Magic|Async)?Mock\(|\b(?:mock|mocker)\.patch\b|(?:@|with )patch[.(]|\bmonkeypatch\.setattr\("
-    r"|\b(?:jest|vi)\.(?:mock|fn|spyOn)\(|\bsinon\.(?:stub|mock)\(|\bMockito\.mock\(|= mock\(|@Mock(?:Bean)?\b"
-    r"|\bgomock\.New|#\[automock|\bmock! ?\{"
+    r"|\b(?:jest|vi)\.(?:mock|fn|spyOn)\(|\bsinon\.(?:stub|mock)\(|\bMockito\.mock\(|= mock\("
+    r"|@Mock(?:Bean)?\b|\bgomock\.New|#\[automock|\bmock! ?\{"
 )
 
 
@@ -58,7 +58,7 @@ class _Test:
 
 def weakened_tests(changes: Sequence[FileChange]) -> list[str]:
     """Tests that were deleted or skipped, and those that lost assertions."""
-    code = [c for c in changes if is_code(c.path) and (is_test(c.old_path) or c.path.endswith(".rs"))]
+    code = [c for c in changes if is_code(c.old_path) and _may_hold_tests(c.old_path)]
     arrivals = [(c.path, test) for c in changes if is_code(c.path) for test in _tests(c.added)]
     names = Counter(test.name for _, test in arrivals)
     departures = {test.name for change in code for test in _tests(change.removed)}
@@ -67,7 +67,7 @@ def weakened_tests(changes: Sequence[FileChange]) -> list[str]:
     spare = Counter(_tidy(line) for c in changes for line in c.added if _is_assertion(line))
     items = []
     for change in code:
-        if is_test(change.old_path) and not is_test(change.path):
+        if not (is_code(change.path) and _may_hold_tests(change.path)):
             items.append(_item(change.path, 1, f"moved out of the tests, from {change.old_path}"))
         deleted = []
         for test in _tests(change.removed):
@@ -81,7 +81,7 @@ def weakened_tests(changes: Sequence[FileChange]) -> list[str]:
             items += [_item(change.old_path, test.number, f"test deleted: {test.name}") for test in deleted]
         items += _lost_assertions(change, {line.number for test in deleted for line in test.body}, spare)
     for change, line in _new_lines(changes):
-        if (is_test(change.path) or change.path.endswith(".rs")) and _SKIP.search(_bare(line)):
+        if _may_hold_tests(change.path) and _SKIP.search(_bare(line)):
             what = "other tests skipped" if re.search(r"\.only\b|fdescribe", line.text) else "test skipped"
             items.append(_item(change.path, line.number, f"{what}: {line.text}"))
     return _bounded(items)
@@ -105,6 +105,10 @@ def loose_ends(changes: Sequence[FileChange]) -> list[str]:
         for path, (first, *more) in sorted(mocks.items(), key=lambda item: is_test(item[0]))
     ]
     return _bounded(todos + stubs + mocked)
+
+
+def _may_hold_tests(path: str) -> bool:
+    return is_test(path) or path.endswith(".rs")  # Rust keeps them beside the code
 
 
 def _tests(lines: Sequence[Line]) -> list[_Test]:

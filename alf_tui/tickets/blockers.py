@@ -125,6 +125,7 @@ def _fold(text: str) -> str:
 def resolve(statements: Iterable[Statement], own_id: str, directory: Directory) -> Reading:
     reading = Reading()
     doubts: list[tuple[str, str]] = []  # tickets mentioned in passing, and where
+    said_none = False
     for statement in statements:
         if len(statement.text) > MAX_STATEMENT:
             reading.unclear.append(statement.text)
@@ -133,7 +134,9 @@ def resolve(statements: Iterable[Statement], own_id: str, directory: Directory) 
         reading.ids += reader.ids
         if reader.unclear:
             reading.unclear.append(statement.text)
-        doubts += [(id, statement.text) for id in reader.mentioned]
+        if not (statement.aside and said_none):
+            doubts += [(id, statement.text) for id in reader.mentioned]
+        said_none = said_none or not (statement.aside or reading.ids)
     settled = {own_id, *reading.ids}
     reading.unclear += [text for id, text in doubts if id not in settled]
     return Reading(sorted(set(reading.ids), key=id_order), list(dict.fromkeys(reading.unclear)))
@@ -176,8 +179,9 @@ class _Reader:
                 self.ids += inner.ids
                 found, remark = bool(inner.ids), remark[: bracketed.start()]
             if denial := _NOT_AN_EDGE.search(remark):
+                if _MENTION.search(remark, denial.end()):  # `parallel with 2, 3 and 4` is one remark
+                    separator = re.compile(r"; ?|\. ").search(text, self._at)
                 remark = remark[: denial.start()]
-                separator = re.compile(r"; ?|\. ").search(text, self._at)
             self._note_mentions(_BRACKETS.sub("", remark))
             if not found and not in_remark and (remark.strip() or denial) and not (denial and self.ids):
                 self.unclear = True
@@ -247,7 +251,7 @@ class _Reader:
         rest = self._text[self._at : self._at + 200]
         if in_remark and re.search(r"[a-z] [\d, ]*\d(?:,|,? and) $", self._text[max(0, start - 40) : start]):
             return False
-        if not re.match(r"[ -]?[^\W\d]", rest) or _SEPARATOR.match(rest):
+        if re.match(r"$| ?[:(·|—–✅]| - | #?\d", rest) or _SEPARATOR.match(rest):
             return True
         said = set(_WORD.findall(_SEPARATOR.split(rest)[0]))
         echoes_title = any(len(word) > 3 and word in said for name in names for word in name)

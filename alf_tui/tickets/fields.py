@@ -41,8 +41,9 @@ _BOLD = re.compile(r"[^\w*`\[]{0,4}(\*{1,3}|_{1,3})([^*]{1,80}?)( ?[:：] ?)?\1(
 _PLAIN = re.compile(r"([^:：`\[]{1,60}?) ?[:：](?!//) ?")
 _NEXT_LABEL = re.compile(r"(?<= )(?=\*\*[^*]{1,40}(?:[:：]\*\*|\*\*[:：]))|(?<= [|·] )(?=\w[\w ]{1,20}:)")
 _UNPUNCTUATED = re.compile(r"(?:blocked by|depends on) (?=#?\d|tasks? \d|none\b)", re.I)
+_UNMISTAKABLE = re.compile(r"\W*(?:what to build|acceptance criteria)\b", re.I)  # whatever follows
 _ENTRY = re.compile(r"( *)[\"']?(\w[\w -]*+)[\"']?:(.*)")
-_WORD = re.compile(r"[^\W_]+")
+_WORD = re.compile(r"[^\W\d_]+")  # so a label may be numbered
 
 
 @dataclass(slots=True)
@@ -75,21 +76,22 @@ def label(line: Line) -> tuple[Kind, str] | None:
             return kind, rest
     if (plain := _PLAIN.match(text)) and (kind := _kind(plain[1])) is not Kind.UNKNOWN:
         return kind, text[plain.end() :]
+    if text[0].isupper() and (bare := _UNPUNCTUATED.match(text)):
+        return Kind.BLOCKERS, text[bare.end() :]
     if line.heading:
-        return _kind(text), ""
+        opening = _UNMISTAKABLE.match(text) if line.heading > 1 else None
+        return _kind(opening[0] if opening else text), ""
     if not line.depth and len(text) < 20 and text[0].isupper() and " " in text and text[-1].isalpha():
         kind = _kind(text)
         if kind in (Kind.WHAT, Kind.CRITERIA, Kind.BLOCKERS):
             return kind, ""
-    if bare := _UNPUNCTUATED.match(text):
-        return (Kind.BLOCKERS, text[bare.end() :]) if text[0].isupper() else None
     return None
 
 
 def _kind(name: str) -> Kind:
     """A label may carry a remark or a translation: either side of a bracket or slash can name it."""
     for part in re.split(r"[(（/]| [-–—] ", name[:100].lower()):
-        if kind := _KINDS.get(" ".join(_WORD.findall(part))):
+        if not re.search(r"\d\W*$", part) and (kind := _KINDS.get(" ".join(_WORD.findall(part)))):
             return kind
     return Kind.UNKNOWN
 

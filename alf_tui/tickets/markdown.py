@@ -3,17 +3,17 @@
 import re
 import unicodedata
 from dataclasses import dataclass
+from functools import cache
+from typing import TYPE_CHECKING
 
-from markdown_it import MarkdownIt
-
-# Only the block structure is needed. The rule for link definitions is quadratic.
-_PARSER = MarkdownIt("commonmark", {"maxNesting": 100}).disable(["inline", "text_join", "reference"])
+if TYPE_CHECKING:
+    from markdown_it import MarkdownIt
 
 LINE_END = re.compile(r"\r\n|\r|\n")
 CODE_SPAN = re.compile(r"(?<!`)(`{1,4})(?!`).{1,2000}?(?<!`)\1(?!`)")
 
 _ODD_SPACE = re.compile("[\xa0\u2000-\u200a\u202f\u205f\u3000]")
-_NO_WIDTH = re.compile("[\u200b\u2060\ufeff]")
+_NO_WIDTH = re.compile(r"[\u200b\u2060\ufeff]|\x1b\[[\d;]*m")  # and colours pasted from a terminal
 _FRONT_MATTER = re.compile(r"\s*+---[ \t]*\n(?=\s*+(?:#.*\n\s*+)*+[\"']?\w[\w -]*+[\"']?:)")
 _FRONT_MATTER_END = re.compile(r"^ *+(?:---|\.\.\.)[ \t]*$", re.M)
 _COMMENT_OR_SPAN = re.compile(f"{CODE_SPAN.pattern}|<!--")
@@ -21,6 +21,7 @@ _HEADING = re.compile(r"\s*+(#{1,6})(?:\s+|$|(?<=##)(?=[^\W\d]))")
 _RULE = re.compile(r"\s*+([-*_=])(?:\s*+\1){2,}+\s*$")
 _LEAD = re.compile(r"([\s>]*+)((?:(?:[-*+•]|\d{1,9}[.)])(?:\s++|(?=\[[ xX]?\]))(?=\S))*+)")
 _BOX = re.compile(r"\[(?:\s*+[xX✓✔]?\s*+)\](?![(\[])")
+_MAY_SPAN_LINES = re.compile(r"```|~~~| {4}|\t|[^\n]\n *[-=]+ *$", re.M)
 _MARKED_UP = re.compile(r"\s*+(?:[-*+] +\[|\*\*|##)")
 
 
@@ -55,13 +56,25 @@ def scan(text: str) -> list[Line]:
     if "<!--" in text:
         _drop_comments(body)
     for line in body:
-        if line.text and not line.code:
+        if line.code:
+            line.text = line.text.rstrip()
+        elif line.text:
             _take_marks(line)
     return lines
 
 
+@cache
+def _parser() -> "MarkdownIt":
+    from markdown_it import MarkdownIt
+
+    # Only the block structure is needed, and link definitions are no part of that.
+    return MarkdownIt("commonmark", {"maxNesting": 100}).disable(["inline", "text_join", "reference"])
+
+
 def _mark_blocks(lines: list[Line]) -> None:
-    for token in _PARSER.parse("\n".join(line.text for line in lines)):
+    """Find code and underlined headings, which no line shows on its own. Most tickets have neither."""
+    text = "\n".join(line.text for line in lines)
+    for token in _parser().parse(text) if _MAY_SPAN_LINES.search(text) else ():
         if not token.map:
             continue
         first, end = token.map

@@ -1,8 +1,9 @@
 """One ticket, read from its Markdown alone. The readiness gate then sets it among the others."""
 
+import math
 import re
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from alf_tui.tickets.blockers import NUMBER, Statement, ticket_id
 from alf_tui.tickets.fields import Field, Kind, label, read_fields, split_labels
@@ -51,14 +52,15 @@ class Parsed:
 def parse_ticket(text: str, id: str, source: str = "", title: str = "", default_title: str = "") -> Parsed:
     """Read a ticket file's text or an issue's body. `title` is for a tracker that keeps its own."""
     text = LINE_END.sub("\n", without_notes(text.removeprefix("\ufeff")))
-    return parse_lines(scan(text), text, id, source, title, default_title)
+    lines = scan(text)
+    heading = title_heading(lines)
+    ticket = parse_lines(lines, heading, text, id, source)
+    return replace(ticket, title=title or ticket.title or default_title)
 
 
-def parse_lines(
-    lines: Sequence[Line], text: str, id: str, source: str, title: str = "", default_title: str = ""
-) -> Parsed:
+def parse_lines(lines: Sequence[Line], heading: Line | None, text: str, id: str, source: str) -> Parsed:
+    """`heading` is the one of `lines` that holds the title."""
     lines = list(split_labels(lines))
-    heading = _title_heading(lines)
     fields = read_fields([line for line in lines if line is not heading])
 
     def labelled(*kinds: Kind) -> list[Field]:
@@ -82,7 +84,7 @@ def parse_lines(
     titles = [line.text for line in [*under(Kind.TITLE), *filter(None, [heading])] if line.text]
     return Parsed(
         id=id,
-        title=title or _bare_title(next(iter(titles), ""), id) or default_title,
+        title=_bare_title(next(iter(titles), ""), id),
         source=source,
         text=text,
         essence=_essence(line for line in lines if line.number not in comments and _key(line) not in unsaid),
@@ -102,13 +104,13 @@ def _key(line: Line) -> tuple[int, str]:
     return line.number, line.text
 
 
-def _title_heading(lines: Sequence[Line]) -> Line | None:
+def title_heading(lines: Sequence[Line]) -> Line | None:
     """The first heading, unless it labels a field. `# Comments` or `# Status` at the top is a title."""
     first = next((line for line in lines if line.heading), None)
     kind = (label(first) or (Kind.UNKNOWN, ""))[0] if first else None
-    if first and first.heading == 1 and kind not in (Kind.WHAT, Kind.CRITERIA, Kind.BLOCKERS):
-        return first
-    return first if kind is Kind.UNKNOWN else None
+    if not first or kind in (Kind.WHAT, Kind.CRITERIA, Kind.BLOCKERS):
+        return None
+    return first if first.heading == 1 or kind is Kind.UNKNOWN or _TITLE_NUMBER.match(first.text) else None
 
 
 def _bare_title(title: str, id: str) -> str:
@@ -148,6 +150,8 @@ def _status_lines(status: Field) -> list[Line]:
 
 def _status_place(status: Field) -> tuple[int, bool]:
     line = _status_value(status) or status.label
+    if status.label.front and status.label.text.rstrip().endswith(":"):
+        line = next((below for below in status.own[1:] if below.text.strip()), line)
     return line.number, line.number == status.label.number
 
 
@@ -195,12 +199,20 @@ def _statements(fields: list[Field], boxes_too: bool) -> Iterable[Statement]:
     for field in fields:
         parts = _paragraphs(_one_reference_a_line(field.lines))
         parts = [part for part in parts if part.text and (boxes_too or not part.box or _is_reference(part))]
+        said = _statement_end(field)
         for n, part in enumerate(parts):
             introduces = part.text.endswith(":") and n + 1 < len(parts)
-            outer = min(p.depth for p in parts[: n + 1 : max(n, 1)])
-            remark = n > 0 and (not part.depth or 0 < outer < part.depth)
+            remark = n > 0 and (not part.depth or 0 < parts[0].depth < part.depth or part.number > said)
             aside = introduces or remark or (explicit and field.kind is Kind.DEPENDENCIES)
             yield Statement(part.text, aside)
+
+
+def _statement_end(field: Field) -> float:
+    """The line where the statement is over. One that starts beside its label ends with its paragraph."""
+    value = field.value
+    if not value or value.number != field.label.number or value.text.endswith(":"):
+        return math.inf
+    return next((line.number for line in field.lines if line.blank), math.inf)
 
 
 def _one_reference_a_line(lines: list[Line]) -> Iterable[Line]:

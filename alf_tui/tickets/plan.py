@@ -1,14 +1,17 @@
 """A plan file: one ticket for each task heading."""
 
 import re
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from itertools import dropwhile, takewhile
 
 from alf_tui.tickets.blockers import NUMBER, ticket_id
 from alf_tui.tickets.fields import Kind, label
 from alf_tui.tickets.markdown import LINE_END, Line, scan
 from alf_tui.tickets.notes import without_notes
-from alf_tui.tickets.parse import Parsed, parse_lines
+from alf_tui.tickets.parse import Parsed, parse_lines, title_heading
+from seats.text import one_line
 
 _TASK = re.compile(
     rf"(?:\[[ x]\])?[\W_]*+((?:task|ticket|issue|slice) ?#?(?:t-?)?|t-?)?({NUMBER})(?![^\W_]|-\d|['’]s)"
@@ -31,7 +34,7 @@ class ParsedPlan:
     text: str
     frame: Parsed  # all that is outside the tasks
     tasks: tuple[Task, ...]
-    unnumbered: str  # a heading that has a task's fields but no number
+    fault: str  # why a task would be lost without a word, and what to do about it
 
     @property
     def essence(self) -> str:
@@ -48,16 +51,16 @@ def parse_plan(text: str, source: str = "") -> ParsedPlan:
         outside += lines[at:start]
         section = "\n".join(rows[start:end]).rstrip() + "\n"
         id = ticket_id(heading[2])
-        ticket = parse_lines(lines[start:end], section, id, source, heading[3].strip("*_ ") or f"Task {id}")
-        tasks.append(Task(ticket, start))
+        ticket = parse_lines(lines[start:end], lines[start], section, id, source)
+        tasks.append(Task(replace(ticket, title=heading[3].strip("*_ ") or f"Task {id}"), start))
         at = end
     outside += lines[at:]
-    frame = parse_lines(
-        outside or [Line(0, "")], "\n".join(rows[line.number] for line in outside), "", source
-    )
+    frame_text = "\n".join(rows[line.number] for line in outside)
+    frame = parse_lines(outside or [Line(0, "")], title_heading(outside), frame_text, "", source)
     if sections and sections[0][0] < frame.top:  # the plan's own note goes above every task
         frame = replace(frame, top=sections[0][0])
-    return ParsedPlan(text, frame, tuple(tasks), _unnumbered(outside))
+    fault = _unnumbered(outside) or _swallowed(lines) or _run_together(lines, sections)
+    return ParsedPlan(text, frame, tuple(tasks), fault)
 
 
 def _sections(lines: Sequence[Line]) -> list[tuple[int, int, re.Match[str]]]:
@@ -96,7 +99,6 @@ def _kinds(lines: Sequence[Line]) -> set[Kind]:
 
 
 def _unnumbered(outside: Sequence[Line]) -> str:
-    """Leaving such a task out without a word would lose it."""
     heading, kinds = None, set[Kind]()
     for line in outside:
         if line.heading:
@@ -104,5 +106,26 @@ def _unnumbered(outside: Sequence[Line]) -> str:
         elif heading and heading.heading > 1 and not _BETWEEN_TASKS.match(heading.text):
             kinds |= _kinds([line]) & _FIELDS
             if len(kinds) > 1:
-                return heading.text
+                return f'"{one_line(heading.text)}" reads like a task: head it "Task N: Title".'
+    return ""
+
+
+def _run_together(lines: Sequence[Line], sections: list[tuple[int, int, re.Match[str]]]) -> str:
+    """A task whose heading is not one would become part of the task above it."""
+    for start, end, heading in sections:
+        kinds = Counter(
+            found[0] for line in lines[start + 1 : end] if not line.depth and (found := label(line))
+        )
+        if sum(kinds[kind] > 1 for kind in _FIELDS) > 1:
+            return f'"{one_line(heading[0])}" has its fields twice: give the second task a numbered heading.'
+    return ""
+
+
+def _swallowed(lines: Sequence[Line]) -> str:
+    """A fence that is never closed turns every task below it into code."""
+    tail = list(takewhile(lambda line: line.code, dropwhile(lambda line: line.blank, reversed(lines))))
+    if tail and not re.fullmatch(r"\s*(?:`{3,}|~{3,})", tail[0].text):
+        for line in reversed(tail):
+            if line.text.startswith("#") and (task := _TASK.match(line.text)) and task[1]:
+                return f'"{one_line(line.text)}" is in a code fence that never ends: close the fence.'
     return ""
