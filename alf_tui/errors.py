@@ -13,3 +13,7 @@ class Exit(IntEnum):
 
 class UsageError(Exception):
     """Bad usage, configuration or repository. The message names the cause and the remedy."""
+
+
+class EngineRunning(UsageError):
+    """Another process holds this repository's engine. A terminal can attach to it through the store."""
