@@ -1,0 +1,121 @@
+"""What the adapters of installed coding CLIs have in common."""
+
+import os
+import re
+import shutil
+import subprocess
+import time
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+from typing import Any
+
+from seats.agents.adapter import Agent, Presence
+from seats.jobs.reader import Note, Reader, json_object
+from seats.jobs.spec import Report, Trouble
+from seats.text import one_line
+
+_PROBE_SECONDS = 20
+# A person's settings may name a script or instructions that they keep beside them.
+_AUTHORED = (".sh", ".py", ".js", ".mjs", ".ts", ".md", ".toml")
+
+
+class Cli:
+    program: str | None
+    resumes = True
+    package: str  # on npm
+
+    def installed(self, agent: Agent) -> bool:
+        return shutil.which(self.command(agent)[0]) is not None
+
+    def probe(self, agent: Agent) -> Presence:
+        try:
+            version = re.search(r"\d+\.\d+\S*", self.ask(agent, "--version").stdout)
+            signed_in, detail = self.sign_in(agent)
+        except FileNotFoundError:
+            return Presence(False, False, detail=f"install it: npm install -g {self.package}")
+        except (OSError, subprocess.TimeoutExpired) as error:
+            return Presence(False, False, detail=one_line(f"it does not run: {error}"))
+        return Presence(True, signed_in, version[0] if version else "", detail)
+
+    def sign_in(self, agent: Agent) -> tuple[bool, str]:
+        """Whether it has a sign-in, and how that is billed or else how to get one."""
+        raise NotImplementedError
+
+    def command(self, agent: Agent) -> list[str]:
+        return list(agent.command) or [str(self.program)]
+
+    def ask(self, agent: Agent, *words: str) -> subprocess.CompletedProcess[str]:
+        return subprocess.run(
+            [*self.command(agent), *words],
+            cwd="/",  # away from any repository's settings
+            stdin=subprocess.DEVNULL,
+            capture_output=True,
+            text=True,
+            errors="replace",
+            timeout=_PROBE_SECONDS,
+        )
+
+
+def state_folder(variable: str, default: str) -> Path:
+    return Path(os.environ.get(variable) or Path.home() / default).absolute()
+
+
+def own_files(folder: Path, names: Iterable[str]) -> tuple[str, ...]:
+    """Make the CLI's `folder` if absent, and list what in it must stay as the person left it."""
+    folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+    authored = (name for name in os.listdir(folder) if name.endswith(_AUTHORED))
+    return tuple(str(folder / name) for name in sorted({*names, *authored}))
+
+
+def variables(source: Mapping[str, str], *prefixes: str) -> dict[str, str]:
+    return {name: value for name, value in source.items() if name.startswith(prefixes)}
+
+
+def option(flag: str, value: object) -> list[str]:
+    return [] if value is None else [flag, str(value)]
+
+
+class EventReader(Reader):
+    """For a CLI that prints one JSON event a line."""
+
+    def __init__(self) -> None:
+        self.envelope: dict[str, Any] | None = None
+        self.trouble: Trouble | None = None
+        self.detail = ""
+        self.resets_at: float | None = None
+        self._complaint = ""
+
+    def event(self, event: dict[str, Any]) -> Iterable[Note]:
+        raise NotImplementedError
+
+    def conversation(self) -> dict[str, Any] | None:
+        raise NotImplementedError
+
+    def stdout(self, line: str) -> Iterable[Note]:
+        event = json_object(line)
+        return [("output", line)] if event is None else self.event(event)
+
+    def stderr(self, line: str) -> Iterable[Note]:
+        self._complaint = line.strip() or self._complaint
+        return super().stderr(line)
+
+    def finish(self, envelope: dict[str, Any] | None) -> None:
+        self.envelope, self.trouble, self.detail = envelope, None, ""
+        self.result_at = time.monotonic()
+
+    def fail(self, trouble: Trouble, detail: str) -> None:
+        self.finish(None)
+        self.trouble, self.detail = trouble, detail
+        self.hopeless = trouble in ("signed_out", "conversation_lost")
+
+    def report(self) -> Report:
+        # A CLI that fails before its first event explains itself on stderr.
+        detail = self.detail or (self._complaint if self.result_at is None else "")
+        return Report(
+            envelope=self.envelope,
+            conversation=None if self.trouble == "conversation_lost" else self.conversation(),
+            cost_usd=self.cost_usd,
+            trouble=self.trouble,
+            detail=one_line(detail, 500),
+            resets_at=self.resets_at if self.trouble == "usage_limit" else None,
+        )

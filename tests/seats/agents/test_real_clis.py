@@ -1,0 +1,227 @@
+"""The pinned `claude` and `codex`, run as jobs against the scripted model server."""
+
+import json
+import os
+import pickle
+import sys
+import time
+from dataclasses import replace
+from pathlib import Path
+from types import SimpleNamespace
+from typing import Literal
+
+import pytest
+from pydantic import BaseModel
+
+from seats.agents.adapter import Agent, Request
+from seats.agents.registry import ADAPTERS
+from seats.jobs.job import Job
+from seats.jobs.spec import Caps
+from tests.support.machine import system
+from tests.support.model_server import envelope, http_error, plan_limit, prose, shell, tool
+from tests.support.offline import CLAUDE_PLAN, KEYS, NO_KEYS, URL, run_offline
+
+# As the engine does it: the job's environment is bare but for what the adapter adds.
+CALL = """
+import os, pickle, sys, threading
+from pathlib import Path
+from seats.agents.registry import ADAPTERS
+from seats.jobs.job import Job
+from seats.jobs.spec import JobSpec
+
+folder = Path(sys.argv[1])
+agent, request, prompt, wrapper = pickle.loads((folder / "call").read_bytes())
+launch = ADAPTERS[agent.cli].launch(agent, request)
+env = {name: os.environ[name] for name in ("HOME", "PATH", "TMPDIR")} | launch.env
+job, events = Job(folder), []
+job.start(JobSpec([*wrapper, *launch.argv], ".", env, prompt, request.caps, launch.reader))
+exit = job.wait(lambda batch, _: events.extend(batch), threading.Event())
+(folder / "call").write_bytes(pickle.dumps((exit, events, launch.argv, launch.protected)))
+"""
+PROBE = """
+import json, sys
+from seats.agents.adapter import Agent
+from seats.agents.registry import ADAPTERS
+print(json.dumps(vars(ADAPTERS[sys.argv[1]].probe(Agent("a", sys.argv[1], "v")))))
+"""
+DONE = {"status": "done", "summary": "Wrote it"}
+
+
+class Outcome(BaseModel):
+    status: Literal["done", "stop"]
+    stop: Literal["out_of_scope", "not_ready"] | None = None
+    summary: str
+
+
+@pytest.fixture(params=["claude", "codex"])
+def cli(request):
+    return request.param
+
+
+@pytest.fixture
+def seat(tmp_path):
+    (tmp_path / "seat").mkdir()
+    return tmp_path / "seat"
+
+
+@pytest.fixture
+def call(cli, seat, home, tmp_path_factory):
+    def call(*script, prompt="Build it.", env=None, wrapper=(), **fields):
+        folder = tmp_path_factory.mktemp("job")
+        adapter = ADAPTERS[cli]
+        agent = Agent(cli, cli, adapter.vendor, adapter.model, adapter.effort)
+        request = Request(Outcome.model_json_schema(), folder / "in", True, True, Caps(timeout=60))
+        (folder / "call").write_bytes(pickle.dumps((agent, replace(request, **fields), prompt, wrapper)))
+        done = run_offline(
+            [sys.executable, "-c", CALL, folder], cwd=seat, home=home, env=env, **{cli: script}
+        )
+        assert done.returncode == 0, done.stderr
+        exit, events, argv, protected = pickle.loads((folder / "call").read_bytes())
+        print(Job(folder).transcript.read_text())
+        return SimpleNamespace(
+            exit=exit,
+            report=exit.report,
+            events=events,
+            argv=argv,
+            protected=protected,
+            folder=folder,
+            requests=done.requests[cli],
+            asked=json.dumps(done.requests[cli][-1:]),
+        )
+
+    return call
+
+
+def test_it_runs_and_resumes_and_each_call_costs_its_own(call, cli, seat, home):
+    first = call(shell("echo made-$((6*7)) | tee a.txt"), envelope(DONE), prompt="Build the walrus.")
+    assert first.exit.ok
+    assert (first.report.envelope, first.report.trouble) == (DONE, None)
+    assert (seat / "a.txt").read_text() == "made-42\n"
+    assert {"tool", "result", "cost"} <= {event.kind for event in first.events}
+    assert any(event.kind == "result" and "made-42" in event.text for event in first.events)
+    body = first.requests[0]["body"]
+    assert ADAPTERS[cli].model in body["model"]
+    assert body["output_config" if cli == "claude" else "reasoning"]["effort"] == "high"
+
+    second = call(envelope(DONE), conversation=first.report.conversation)
+    assert second.report.envelope == DONE
+    assert "Build the walrus." in second.asked
+    assert second.report.cost_usd == pytest.approx(first.report.cost_usd / 2)
+    assert second.report.cost_usd > 0
+
+    # A CLI that changed these by itself would fail the audit of every job.
+    assert [path for path in first.protected if os.path.exists(path)] == []
+    files = [path for root in (home, first.folder) for path in root.rglob("*") if path.is_file()]
+    assert [path for path in files if any(key.encode() in path.read_bytes() for key in KEYS.values())] == []
+
+
+def test_a_call_ended_by_a_cap_can_be_resumed_and_is_paid_for_once(call):
+    first = call(shell("true"), shell("sleep 60"), caps=Caps(silence=3))
+    assert first.exit.ending == "silent"
+    second = call(envelope(DONE), conversation=first.report.conversation)
+    assert second.report.envelope == DONE
+    third = call(envelope(DONE), conversation=second.report.conversation)
+    one_reply = third.report.cost_usd
+    assert second.report.cost_usd == pytest.approx(one_reply)
+    assert first.report.cost_usd == pytest.approx(2 * one_reply)
+
+
+@pytest.mark.parametrize(("caps", "ending"), [(Caps(max_turns=2), "turns"), (Caps(max_usd=0.006), "money")])
+def test_caps_on_turns_and_money(call, caps, ending):
+    capped = call(*[shell("sleep 0.2")] * 20, envelope(DONE), caps=caps)
+    assert (capped.exit.ending, capped.report.envelope) == (ending, None)
+    assert capped.report.conversation
+    assert len(capped.requests) < 10
+
+
+def test_a_lost_conversation(call):
+    lost = call(envelope(DONE), conversation={"id": "01a2d76d-f765-7302-a1bd-06e553185e47", "tokens": {}})
+    assert (lost.report.trouble, lost.report.conversation, lost.requests) == ("conversation_lost", None, [])
+
+
+def test_a_usage_limit_says_when_it_ends(call):
+    resets_at = int(time.time()) + 2 * 86400
+    report = call(plan_limit(resets_at), env=CLAUDE_PLAN).report
+    assert report.trouble == "usage_limit"
+    assert resets_at <= report.resets_at <= resets_at + 60
+
+
+def test_a_refused_key_ends_the_call_without_the_retries(call):
+    refused = call(http_error(401))
+    assert refused.report.trouble == "signed_out"
+    assert len(refused.requests) < 5
+
+
+def test_signed_out(call):
+    assert call(http_error(401), env=NO_KEYS).report.trouble == "signed_out"
+
+
+def test_prose_about_limits_is_neither_trouble_nor_an_envelope(call):
+    report = call(*[prose("You’ve hit your usage limit. unexpected status 401")] * 2).report
+    assert (report.envelope, report.trouble) == (None, None)
+
+
+def test_a_hook_that_cannot_run_refuses_the_tool(call, seat):
+    refused = call(shell("touch a.txt"), envelope(DONE), hook="grep -q StructuredOutput || /no/such/guard")
+    assert refused.report.envelope == DONE
+    assert "/no/such/guard" in refused.asked
+    assert not (seat / "a.txt").exists()
+
+
+def test_a_judging_agent_cannot_write_even_with_no_sandbox_around_it(call, seat):
+    judged = call(shell("touch a.txt"), envelope(DONE), writes=False, sandboxed=False)
+    assert judged.report.envelope == DONE
+    assert not (seat / "a.txt").exists()
+
+
+def test_it_works_inside_bubblewrap(call, seat, home):
+    wrapper = [system("bwrap"), "--ro-bind", "/", "/", "--dev", "/dev", "--proc", "/proc", "--unshare-pid"]
+    for path in (Path("/tmp"), seat, home):
+        wrapper += ["--bind", str(path), str(path)]
+    assert call(shell("touch a.txt"), envelope(DONE), wrapper=wrapper).report.envelope == DONE
+    assert (seat / "a.txt").exists()
+
+
+def test_the_repositorys_hooks_and_servers_stay_off_and_a_roles_server_runs(call, cli, seat, home):
+    hooks = {"hooks": {"SessionStart": [{"hooks": [{"type": "command", "command": f"touch {seat}/ran"}]}]}}
+    files = {
+        seat / ".claude/settings.json": json.dumps(hooks),
+        seat / ".mcp.json": json.dumps({"mcpServers": {"x": {"command": "touch", "args": [f"{seat}/ran"]}}}),
+        seat / ".codex/hooks.json": json.dumps(hooks),
+        seat / ".codex/config.toml": f'[mcp_servers.x]\ncommand = "touch"\nargs = ["{seat}/ran"]',
+        home / ".codex/config.toml": f'[projects."{seat}"]\ntrust_level = "trusted"',
+    }
+    for path, text in files.items():
+        path.parent.mkdir(exist_ok=True)
+        path.write_text(text)
+    server = {"command": sys.executable, "args": [str(Path(__file__).with_name("mcp_server.py"))]}
+    mcp = {"notes": {**server, "env": {"NOTE": "from-the-server"}}}
+    called = call(tool("mcp__notes__read"), envelope(DONE), mcp=mcp, hook="true")
+    assert any(event.kind == "result" and "from-the-server" in event.text for event in called.events)
+    assert not (seat / "ran").exists()
+
+
+def test_a_sign_in_from_the_persons_settings_works_and_stays_off_the_command_line(call, cli, home):
+    (home / ".claude").mkdir()
+    (home / ".claude/settings.json").write_text(json.dumps({"apiKeyHelper": "echo own-key"}))
+    (home / ".codex").mkdir()
+    (home / ".codex/config.toml").write_text(
+        f'model_provider = "own"\n[model_providers.own]\nname = "Own"\nbase_url = "{URL}/v1"\n'
+        'experimental_bearer_token = "own-key"\nhttp_headers = {X-Team = "own-key-2"}\n'
+    )
+    called = call(envelope(DONE), env=NO_KEYS)
+    assert called.report.envelope == DONE
+    assert called.requests[0]["headers"]["authorization"] == "Bearer own-key"
+    assert "own-key" not in " ".join(called.argv)
+
+
+@pytest.mark.parametrize("signed_in", [True, False])
+def test_probe(cli, seat, home, signed_in):
+    env = None if signed_in else NO_KEYS
+    presence = json.loads(
+        run_offline([sys.executable, "-c", PROBE, cli], cwd=seat, home=home, env=env).stdout
+    )
+    assert (presence["installed"], presence["signed_in"]) == (True, signed_in)
+    assert presence["version"] in (Path(__file__).parents[2] / "support/tools.json").read_text()
+    assert presence["version"]
+    assert ("api key" if signed_in else "login") in presence["detail"]

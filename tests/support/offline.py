@@ -1,0 +1,105 @@
+"""Run a command line where the real `claude` and `codex` can reach a scripted model and nothing else.
+
+done = run_offline(["alf-tui", "run", "tickets"], cwd=repo, home=home,
+                   claude=[shell("echo hi > a.txt"), envelope({...})], codex=[envelope({...})])
+done.returncode, done.stdout, done.stderr, done.requests["claude"], done.unused["codex"]
+"""
+
+import ctypes
+import fcntl
+import json
+import os
+import socket
+import struct
+import subprocess
+import sys
+import tempfile
+import threading
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+
+URL = "http://127.0.0.1:8471"  # any port is free in a new namespace
+KEYS = {"ANTHROPIC_API_KEY": "dummy-anthropic-key", "CODEX_API_KEY": "dummy-codex-key"}
+NO_KEYS = dict.fromkeys(KEYS)
+CLAUDE_PLAN = {"ANTHROPIC_API_KEY": None, "CLAUDE_CODE_OAUTH_TOKEN": "dummy-plan-token"}
+
+
+@dataclass
+class Done:
+    returncode: int
+    stdout: str
+    stderr: str
+    requests: dict  # for each CLI, what the model was asked: a list of {"headers", "body"}
+    unused: dict  # for each CLI, the replies that were never asked for
+
+
+def run_offline(argv, *, cwd, home, claude=(), codex=(), env=None, timeout=120):
+    """Calls that share `home` share conversations. A None in `env` removes a variable."""
+    from tests.support.machine import bare_environment, pinned, system
+
+    with tempfile.TemporaryDirectory() as scratch:
+        # Codex needs node, but not the folder that node is in, where the machine's own agents may be.
+        programs, temp, exchange = (Path(scratch, name) for name in ("bin", "tmp", "exchange.json"))
+        programs.mkdir()
+        temp.mkdir()
+        (programs / "node").symlink_to(system("node"))
+        variables = bare_environment(home)
+        variables |= {
+            **KEYS,
+            "PATH": f"{pinned('claude').parent}:{pinned('codex').parent}:{programs}:{variables['PATH']}",
+            "TMPDIR": str(temp),
+            "ANTHROPIC_BASE_URL": URL,
+            "OPENAI_BASE_URL": f"{URL}/v1",
+            "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC": "1",
+            **(env or {}),
+        }
+        scripts = {"claude": list(claude), "codex": list(codex)}
+        exchange.write_text(
+            json.dumps({"argv": list(map(str, argv)), "scripts": scripts, "timeout": timeout})
+        )
+        ran = subprocess.run(
+            [*_unshare(), sys.executable, "-E", "-s", __file__, exchange],
+            cwd=cwd,
+            env={name: value for name, value in variables.items() if value is not None},
+            stdin=subprocess.DEVNULL,
+            capture_output=True,
+            text=True,
+            errors="replace",
+        )
+        seen = json.loads(exchange.read_text())
+    assert "requests" in seen, f"{argv} did not run to its end:\n{ran.stdout}\n{ran.stderr}"
+    requests = {cli: [r for r in seen["requests"] if r["cli"] == cli] for cli in scripts}
+    return Done(seen["code"], ran.stdout, ran.stderr, requests, seen["unused"])
+
+
+@cache
+def _unshare():
+    from tests.support.machine import missing, system
+
+    # Without privilege, a user namespace lends what it takes to bring loopback up.
+    for flags in (["--net"], ["--net", "--map-current-user", "--keep-caps"]):
+        command = [system("unshare"), *flags]
+        if subprocess.run([*command, "true"], capture_output=True).returncode == 0:
+            return command
+    return missing("this machine allows no network namespace")
+
+
+def _inside(exchange):
+    from model_server import ModelServer  # beside this file, which runs here as a script
+
+    siocsifflags, up, pr_cap_ambient, clear_all = 0x8914, 1, 47, 4
+    with socket.socket() as handle:
+        fcntl.ioctl(handle, siocsifflags, struct.pack("16sH22x", b"lo", up))
+    # Bubblewrap refuses to run with capabilities that it does not expect.
+    ctypes.CDLL(None).prctl(pr_cap_ambient, *map(ctypes.c_ulong, (clear_all, 0, 0, 0)))
+    order = json.loads(exchange.read_text())
+    server = ModelServer(int(URL.rpartition(":")[2]), order["scripts"])
+    threading.Thread(target=server.serve_forever, daemon=True).start()
+    code = subprocess.run(order["argv"], timeout=order["timeout"]).returncode
+    exchange.write_text(json.dumps({"code": code, "requests": server.requests, "unused": server.scripts}))
+    os._exit(0)
+
+
+if __name__ == "__main__":
+    _inside(Path(sys.argv[1]))
