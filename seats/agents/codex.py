@@ -238,7 +238,7 @@ def _trouble(message: str) -> Trouble:
 
 
 def _reset_time(message: str, now: datetime) -> float | None:
-    """From `try again at 8:00 PM.` or `… at Jan 5th, 2027 8:00 PM.`, which are local and cut to the minute."""
+    """From `try again at 8:00 PM.` or `… at Jan 5th, 2027 8:00 PM.`, local times cut to the minute."""
     found = re.search(r"ry again at (?:(\w{3} \d+)\w\w, (\d{4}) )?(\d+:\d\d [AP]M)", message)
     if not found:
         return None

@@ -55,6 +55,8 @@ class ModelServer(ThreadingHTTPServer):
 
 
 class _Handler(BaseHTTPRequestHandler):
+    protocol_version = "HTTP/1.1"  # to anything older, codex tries its WebSocket for six seconds
+
     def log_message(self, *_):
         pass
 
