@@ -1,0 +1,34 @@
+"""The seam between a job and whatever confines it."""
+
+from collections.abc import Sequence
+from typing import Protocol
+
+from seats.sandbox.policy import Policy
+
+
+class Sandbox(Protocol):
+    name: str
+    seals: bool
+
+    def obstacle(self) -> str | None:
+        """Why it does not work on this machine, with the remedy."""
+
+    def confine(self, policy: Policy, argv: Sequence[str]) -> list[str]:
+        """The command line that runs `argv` inside it. Ask just before the job starts."""
+
+    def gaps(self) -> list[str]:
+        """What it cannot enforce on this machine."""
+
+
+class Off:
+    name = "off"
+    seals = False
+
+    def obstacle(self) -> str | None:
+        return None
+
+    def confine(self, policy: Policy, argv: Sequence[str]) -> list[str]:
+        return list(argv)
+
+    def gaps(self) -> list[str]:
+        return ["The sandbox is off: a job can read and write whatever you can, your credentials included."]
