@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from seats.agents.adapter import Agent, Launch, Request
-from seats.agents.cli import Cli, EventReader, option, own_files, state_folder, variables
+from seats.agents.cli import Cli, EventReader, option, own_files, state_folder, text_of, variables
 from seats.agents.prices import price, total
 from seats.jobs.reader import Note, amount, json_object
 from seats.jobs.spec import Trouble
@@ -37,6 +37,7 @@ _HELPERS = ("apiKeyHelper", "awsAuthRefresh", "awsCredentialExport")
 _FIXED = {
     "CLAUDE_CODE_DISABLE_BACKGROUND_TASKS": "1",  # or a call has more than one result
     "CLAUDE_CODE_DISABLE_AUTO_MEMORY": "1",  # or one ticket's notes steer the next
+    "CLAUDE_CODE_DISABLE_FILE_MENTIONS": "1",  # or `@path` in a ticket attaches that file
     "DISABLE_AUTOUPDATER": "1",
 }
 
@@ -67,6 +68,10 @@ class Claude(Cli):
     def launch(self, agent: Agent, request: Request) -> Launch:
         folder = state_folder("CLAUDE_CONFIG_DIR", ".claude")
         settings, env = _sign_in_settings(folder)
+        # It writes to its plugins folder at every start, and the person's must stay as it is.
+        env["CLAUDE_CODE_PLUGIN_CACHE_DIR"] = str(request.inputs.absolute() / "plugins")
+        if agent.effort:
+            env["CLAUDE_CODE_EFFORT_LEVEL"] = agent.effort  # an inherited one would outrank the flag
         if request.hook:
             hook = {"type": "command", "command": f"{request.hook} || exit 2"}
             settings["hooks"] = {"PreToolUse": [{"hooks": [hook]}]}
@@ -119,11 +124,13 @@ def _sign_in_settings(folder: Path) -> tuple[dict[str, Any], dict[str, str]]:
 
 
 class ClaudeReader(EventReader):
+    opening = "Your task:\n\n"  # it takes a leading `/` for a command, even with those turned off
+
     def __init__(self, conversation: dict[str, Any] | None) -> None:
         super().__init__()
         self._conversation = conversation
         self._error: str | None = None
-        self._billed = 0.0  # by the CLI's own account, which comes only with a result
+        self._billed: float | None = 0.0  # by the CLI's own account, which comes only with a result
         self._estimates: dict[str, float | None] = {}  # of each reply since then
         self._replies: dict[str | None, dict[str, Any]] = {}  # the latest, of the agent and each subagent
 
@@ -143,7 +150,7 @@ class ClaudeReader(EventReader):
                 self.result_at = None
             case {"type": "system", "subtype": "api_retry"}:
                 cause = f"{event.get('error')} ({event.get('error_status') or 'no answer'})"
-                if event.get("error_status") == 401:
+                if event.get("error_status") == 401 and event["attempt"] > 1:  # one retry may renew a token
                     self.fail("signed_out", cause)
                 yield "notice", f"The model's server failed: {cause}"
             case {"type": "rate_limit_event", "rate_limit_info": {"status": "rejected"} as limit}:
@@ -156,7 +163,8 @@ class ClaudeReader(EventReader):
                 self._count(event, message)
                 yield from _said(message["content"])
             case {"type": "user", "message": {"content": list(blocks)}}:
-                yield from (("result", _text(b.get("content"))) for b in blocks if b["type"] == "tool_result")
+                results = (block for block in blocks if block["type"] == "tool_result")
+                yield from (("result", text_of(result.get("content"))) for result in results)
             case {"type": "result"}:
                 self._conclude(event)
                 yield "notice", self.detail
@@ -184,10 +192,10 @@ class ClaudeReader(EventReader):
     def _conclude(self, result: dict[str, Any]) -> None:
         # `total_cost_usd` is the whole conversation's, so it would count earlier calls again.
         if spent := result.get("model_usage_since_last_result"):
-            self.cost_usd = total([self._billed, *(amount(model["costUSD"]) for model in spent.values())])
+            self.cost_usd = total([self._billed, *map(_bill, spent.values())])
         elif not self._estimates:
             self.cost_usd = self._billed
-        self._billed = self.cost_usd or 0.0
+        self._billed = self.cost_usd
         self._estimates.clear()
 
         detail = "; ".join(result.get("errors") or ()) or result.get("result") or ""
@@ -204,6 +212,11 @@ class ClaudeReader(EventReader):
             self.fail(_CAPS.get(result["subtype"]) or api_error or "error", detail)
 
 
+def _bill(model: dict[str, Any]) -> float | None:
+    """For a model that it does not know, claude gives the price of another."""
+    return None if model.get("costBasis") == "unknown" else amount(model["costUSD"])
+
+
 def _said(blocks: list[dict[str, Any]]) -> Iterator[Note]:
     for block in blocks:
         if block["type"] == "text":
@@ -212,9 +225,3 @@ def _said(blocks: list[dict[str, Any]]) -> Iterator[Note]:
             given = block["input"]
             subject = next((given[key] for key in ("command", "file_path", "pattern") if key in given), None)
             yield "tool", f"{block['name']} {subject or json.dumps(given, ensure_ascii=False)}"
-
-
-def _text(content: str | list[dict[str, Any]] | None) -> str:
-    if isinstance(content, str):
-        return content
-    return "\n".join(block.get("text", f"[{block['type']}]") for block in content or ())

@@ -17,6 +17,7 @@ from seats.text import one_line
 _PROBE_SECONDS = 20
 # A person's settings may name a script or instructions that they keep beside them.
 _AUTHORED = (".sh", ".py", ".js", ".mjs", ".ts", ".md", ".toml")
+_REFUSALS = ("signed_out", "billing", "usage_limit", "conversation_lost")
 
 
 class Cli:
@@ -75,6 +76,13 @@ def option(flag: str, value: object) -> list[str]:
     return [] if value is None else [flag, str(value)]
 
 
+def text_of(content: str | list[dict[str, Any]] | None) -> str:
+    """A tool's result, which may come in blocks."""
+    if isinstance(content, str):
+        return content
+    return "\n".join(block.get("text", f"[{block['type']}]") for block in content or ())
+
+
 class EventReader(Reader):
     """For a CLI that prints one JSON event a line."""
 
@@ -111,10 +119,12 @@ class EventReader(Reader):
     def report(self) -> Report:
         # A CLI that fails before its first event explains itself on stderr.
         detail = self.detail or (self._complaint if self.result_at is None else "")
+        # Refused before the model answered: that is known to be free.
+        free = self.cost_usd is None and self.trouble in _REFUSALS and not self.turns
         return Report(
             envelope=self.envelope,
             conversation=None if self.trouble == "conversation_lost" else self.conversation(),
-            cost_usd=self.cost_usd,
+            cost_usd=0.0 if free else self.cost_usd,
             trouble=self.trouble,
             detail=one_line(detail, 500),
             resets_at=self.resets_at if self.trouble == "usage_limit" else None,

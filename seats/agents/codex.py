@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from seats.agents.adapter import Agent, Launch, Request
-from seats.agents.cli import Cli, EventReader, option, own_files, state_folder, variables
+from seats.agents.cli import Cli, EventReader, option, own_files, state_folder, text_of, variables
 from seats.agents.prices import price, total
 from seats.agents.schema import strict, without_filler, write_schema
 from seats.jobs.lines import Tail
@@ -28,6 +28,10 @@ _FIXED = {
     "approval_policy": "never",
     "allow_login_shell": False,  # it would drop the job's PATH, and the shims with it
     "analytics.enabled": False,
+    # A Developer could instruct its Reviewer through a seat's AGENTS.md or skills.
+    "project_doc_max_bytes": 0,
+    "skills.include_instructions": False,
+    "skills.bundled.enabled": False,
     "features.plugins": False,
     "features.apps": False,  # an account's connectors can reach the forge
     "features.shell_snapshot": False,  # it would write the environment to disk
@@ -192,7 +196,7 @@ class CodexReader(EventReader):
                 yield "tool", _tool_call(item)
             if completed:
                 self._running.remove(item["id"])
-                yield "result", item.get("aggregated_output") or ""
+                yield "result", _tool_result(item)
                 if item.get("status") == "failed":
                     yield "result", f"exit code {item['exit_code']}" if item.get("exit_code") else "failed"
         elif completed and item["type"] == "agent_message":
@@ -231,6 +235,15 @@ def _tool_call(item: dict[str, Any]) -> str:
         case "mcp_tool_call":
             return f"{item['server']}.{item['tool']} {json.dumps(item.get('arguments'), ensure_ascii=False)}"
     return f"search {item.get('query', '')}"
+
+
+def _tool_result(item: dict[str, Any]) -> str:
+    match item:
+        case {"result": {"content": list(blocks)}}:
+            return text_of(blocks)
+        case {"error": {"message": str(message)}}:
+            return message
+    return item.get("aggregated_output") or ""
 
 
 def _trouble(message: str) -> Trouble:

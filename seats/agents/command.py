@@ -49,6 +49,8 @@ class CommandReader(Reader):
             return self.stderr(line)
         if "cost_usd" in found:
             self.cost_usd = amount(found.pop("cost_usd"))
+        if "turns" in found and "turns" not in self._schema.get("properties", ()):
+            self.turns = int(amount(found.pop("turns")) or 0)
         self._envelope = found
         # A line of progress may be JSON too, and the silence after it is no hang.
         self.result_at = time.monotonic() if resembles(found, self._schema) else None

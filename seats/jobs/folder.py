@@ -25,6 +25,7 @@ class Folder:
         self.events = path / "events.jsonl"
         self.claim = path / "claim.json"
         self.members = path / "members.json"
+        self.report = path / "report.json"  # so far; it counts only if the supervisor is lost
         self.exit = path / "exit.json"
         self.bell = path / "bell"  # a FIFO, there only while somebody waits
 
@@ -51,6 +52,13 @@ class Folder:
 
     def read_members(self) -> list[Identity]:
         return [Identity(*member) for member in _load(self.members) or ()]
+
+    def write_report(self, report: Report) -> None:
+        _store(self.report, vars(report))
+
+    def read_report(self) -> Report | None:
+        fields = _load(self.report)
+        return Report(**fields) if fields else None
 
     def reserve_exit(self) -> None:
         """Set room aside, so that the exit can still be written when the disk has filled."""

@@ -82,6 +82,8 @@ class Job:
             with suppress(ProcessLookupError):
                 os.kill(supervisor.pid, signal.SIGUSR1)
                 os.kill(supervisor.pid, signal.SIGCONT)
+        else:
+            self._ended()  # with its supervisor gone, nobody else will end what it started
 
     def wait(
         self, on_events: Callable[[list[Event], int], None], leave: threading.Event, offset: int = 0
@@ -125,7 +127,9 @@ class Job:
         if (found := self.exit()) or not (supervisor and gone):
             return found
         processes.end_all(self._files.read_members(), supervisor.mark)
-        lost = Exit("lost", None, self._files.claim.stat().st_mtime, time.time())
-        with suppress(OSError):  # a full disk may be why it was lost
+        lost = Exit("lost", None, self._files.claim.stat().st_mtime, time.time(), self._files.read_report())
+        try:
             self._files.write_exit(lost)
+        except OSError:  # nor could the supervisor, then
+            return replace(lost, ending="disk")
         return lost

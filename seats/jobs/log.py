@@ -18,10 +18,10 @@ TRANSCRIPT_BYTES = 256 << 20
 
 
 class Log:
-    """A failed write raises nothing, since the job has yet to be ended. It sets `failed`."""
+    """A failed write raises nothing, since the job has yet to be ended. It adds the file to `failed`."""
 
     def __init__(self, folder: Folder) -> None:
-        self.failed = False
+        self.failed: set[Path] = set()
         self.raw_bytes = 0
         self._folder = folder
         self._files: dict[Path, BinaryIO] = {}
@@ -73,13 +73,15 @@ class Log:
         self._events.clear()
 
     def append(self, path: Path, data: bytes) -> None:
+        if path in self.failed:  # it may end in half a line, which more would turn into a wrong one
+            return
         try:
             if path not in self._files:
                 self._files[path] = path.open("ab")
             self._files[path].write(data)
             self._files[path].flush()
         except OSError:
-            self.failed = True
+            self.failed.add(path)
 
 
 def _cut(line: str) -> str:

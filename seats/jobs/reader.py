@@ -13,6 +13,7 @@ Note = tuple[Kind | Literal["output"], str]  # for the transcript; all but `outp
 class Reader:
     """Reads one call's output, inside its supervisor, which holds the attributes against the caps."""
 
+    opening = ""  # goes before the prompt
     turns = 0
     cost_usd: float | None = None  # of this call so far
     result_at: float | None = None  # when, by `time.monotonic`, the agent seemed to have finished

@@ -16,11 +16,12 @@ from seats.jobs.lines import CHUNK, Lines, Tail
 from seats.jobs.log import LINE_CHARS, Log
 from seats.jobs.processes import MARK, Identity, end_all, family, identify
 from seats.jobs.reader import Note, make_reader
-from seats.jobs.spec import Ending, Event, Exit, JobSpec
+from seats.jobs.spec import Ending, Event, Exit, JobSpec, Report
 
 GRACE = 5.0  # seconds that an agent may linger after its result
 TICK = 0.2
 CENSUS_SECONDS = 2.0
+ASLEEP_SECONDS = 1.5  # a tick this long was no tick
 AGENT_LINE_BYTES = 32 << 20
 PLAIN_LINE_BYTES = LINE_CHARS * 4 + 4
 
@@ -68,8 +69,10 @@ class Supervisor:
         self._members: set[Identity] = set()
         self._outputs: dict[int, tuple[Lines, Callable[[list[str]], None]]] = {}
         self._inputs: list[int] = []
-        self._prompt = memoryview(spec.stdin.encode(errors="replace"))
+        opening = self._reader.opening if self._reader else ""
+        self._prompt = memoryview((opening + spec.stdin).encode(errors="replace"))
         self._cost: float | None = None
+        self._saved = Report()
         self._began = self._heard = self._polled = self._counted = time.monotonic()
 
     def run(self) -> None:
@@ -97,6 +100,8 @@ class Supervisor:
 
     def _spawn(self) -> bool:
         spec, reader = self._spec, self._reader
+        with suppress(OSError):
+            self._folder.reserve_exit()
         if self._prompt:
             self._log.append(self._folder.prompt, bytes(self._prompt))
         if self._signals.ending or self._log.failed:
@@ -128,8 +133,6 @@ class Supervisor:
         os.set_blocking(feed, False)
         self._inputs.append(feed)
         self._remember([self._child.pid])
-        with suppress(OSError):
-            self._folder.reserve_exit()
         return True
 
     def _pipe(self, line_limit: int, sink: Callable[[list[str]], None]) -> int:
@@ -138,14 +141,21 @@ class Supervisor:
         return theirs
 
     def _watch(self) -> Ending:
+        now = time.monotonic()
         while True:
             self._pump(TICK)
             if self._code is not None:
                 return "exited"
-            now = time.monotonic()
+            before, now = now, time.monotonic()
+            if now - before > ASLEEP_SECONDS:
+                # This clock stands still while a machine sleeps, but not in a guest whose host does.
+                slept = now - before - TICK
+                self._began += slept
+                self._heard = min(now, self._heard + slept)
             if now - self._polled >= TICK:
                 self._polled = now
                 self._poll()
+                self._save_report()
             if now - self._counted >= CENSUS_SECONDS:
                 self._counted = now
                 self._remember(process.pid for process in family([self._me, *self._members]))
@@ -166,11 +176,12 @@ class Supervisor:
     def _capped(self, now: float) -> Ending | None:
         caps, reader = self._spec.caps, self._reader
         silent = _over(now - self._heard, caps.silence)
+        late = _over(now - self._began, caps.timeout)
         if reader and reader.hopeless:
             return "exited"
-        if reader and reader.result_at is not None and (silent or now - reader.result_at > GRACE):
+        if reader and reader.result_at is not None and (silent or late or now - reader.result_at > GRACE):
             return "exited"
-        if _over(now - self._began, caps.timeout):
+        if late:
             return "timeout"
         return "silent" if silent else self._spent()
 
@@ -221,6 +232,13 @@ class Supervisor:
         for line in self._refusals.read(4 * CHUNK) if self._refusals else ():
             self._log.note(("refusal", line))
         self._flush()
+
+    def _save_report(self) -> None:
+        """So that the conversation, its cost and a result outlast this process."""
+        if self._reader and (report := self._reader.report()) != self._saved:
+            self._saved = report
+            with suppress(OSError):
+                self._folder.write_report(report)
 
     def _flush(self) -> None:
         cost = self._reader.cost_usd if self._reader else None

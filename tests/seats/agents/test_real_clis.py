@@ -1,22 +1,22 @@
 """The pinned `claude` and `codex`, run as jobs against the scripted model server."""
 
 import json
-import os
 import pickle
+import subprocess
 import sys
 import time
 from dataclasses import replace
 from pathlib import Path
 from types import SimpleNamespace
-from typing import Literal
 
 import pytest
-from pydantic import BaseModel
 
 from seats.agents.adapter import Agent, Request
 from seats.agents.registry import ADAPTERS
+from seats.agents.schema import strict
 from seats.jobs.job import Job
 from seats.jobs.spec import Caps
+from tests.seats.agents.envelopes import DONE, REVIEW, REVIEW_IN_FULL, Outcome, Review
 from tests.support.machine import system
 from tests.support.model_server import envelope, http_error, plan_limit, prose, shell, tool
 from tests.support.offline import CLAUDE_PLAN, KEYS, NO_KEYS, URL, run_offline
@@ -32,11 +32,18 @@ from seats.jobs.spec import JobSpec
 folder = Path(sys.argv[1])
 agent, request, prompt, wrapper = pickle.loads((folder / "call").read_bytes())
 launch = ADAPTERS[agent.cli].launch(agent, request)
-env = {name: os.environ[name] for name in ("HOME", "PATH", "TMPDIR")} | launch.env
+env = {name: os.environ[name] for name in ("HOME", "PATH", "TMPDIR")}
+env |= {"CLAUDE_CODE_EFFORT_LEVEL": "low", "ANTHROPIC_MODEL": "haiku"} | launch.env  # the pins must win
 job, events = Job(folder), []
 job.start(JobSpec([*wrapper, *launch.argv], ".", env, prompt, request.caps, launch.reader))
 exit = job.wait(lambda batch, _: events.extend(batch), threading.Event())
 (folder / "call").write_bytes(pickle.dumps((exit, events, launch.argv, launch.protected)))
+"""
+GUARD = """
+import json, sys
+if "a.txt" in json.load(sys.stdin)["tool_input"].get("command", ""):
+    answer = {"permissionDecision": "deny", "permissionDecisionReason": "Leave that one alone"}
+    print(json.dumps({"hookSpecificOutput": {"hookEventName": "PreToolUse", **answer}}))
 """
 PROBE = """
 import json, sys
@@ -44,13 +51,10 @@ from seats.agents.adapter import Agent
 from seats.agents.registry import ADAPTERS
 print(json.dumps(vars(ADAPTERS[sys.argv[1]].probe(Agent("a", sys.argv[1], "v")))))
 """
-DONE = {"status": "done", "summary": "Wrote it"}
 
 
-class Outcome(BaseModel):
-    status: Literal["done", "stop"]
-    stop: Literal["out_of_scope", "not_ready"] | None = None
-    summary: str
+def settings_in(home):
+    return {path: path.is_file() and path.read_bytes() for path in home.rglob("*")}
 
 
 @pytest.fixture(params=["claude", "codex"])
@@ -66,24 +70,27 @@ def seat(tmp_path):
 
 @pytest.fixture
 def call(cli, seat, home, tmp_path_factory):
-    def call(*script, prompt="Build it.", env=None, wrapper=(), **fields):
+    def call(*script, prompt="Build it.", env=None, wrapper=(), model=None, **fields):
         folder = tmp_path_factory.mktemp("job")
         adapter = ADAPTERS[cli]
-        agent = Agent(cli, cli, adapter.vendor, adapter.model, adapter.effort)
+        agent = Agent(cli, cli, adapter.vendor, model or adapter.model, adapter.effort)
         request = Request(Outcome.model_json_schema(), folder / "in", True, True, Caps(timeout=60))
         (folder / "call").write_bytes(pickle.dumps((agent, replace(request, **fields), prompt, wrapper)))
+        before = settings_in(home)
         done = run_offline(
             [sys.executable, "-c", CALL, folder], cwd=seat, home=home, env=env, **{cli: script}
         )
         assert done.returncode == 0, done.stderr
         exit, events, argv, protected = pickle.loads((folder / "call").read_bytes())
         print(Job(folder).transcript.read_text())
+        # A CLI that changed these by itself would fail the audit of every job.
+        changed = {path for path, _ in before.items() ^ settings_in(home).items()}
+        assert not {path for path in changed if any(map(path.is_relative_to, protected))}
         return SimpleNamespace(
             exit=exit,
             report=exit.report,
             events=events,
             argv=argv,
-            protected=protected,
             folder=folder,
             requests=done.requests[cli],
             asked=json.dumps(done.requests[cli][-1:]),
@@ -109,10 +116,34 @@ def test_it_runs_and_resumes_and_each_call_costs_its_own(call, cli, seat, home):
     assert second.report.cost_usd == pytest.approx(first.report.cost_usd / 2)
     assert second.report.cost_usd > 0
 
-    # A CLI that changed these by itself would fail the audit of every job.
-    assert [path for path in first.protected if os.path.exists(path)] == []
     files = [path for root in (home, first.folder) for path in root.rglob("*") if path.is_file()]
     assert [path for path in files if any(key.encode() in path.read_bytes() for key in KEYS.values())] == []
+
+
+def test_an_envelope_with_optional_fields_enums_and_nested_lists(call, cli):
+    schema = Review.model_json_schema()
+    called = call(envelope(REVIEW if cli == "claude" else REVIEW_IN_FULL), schema=schema)
+    assert Review.model_validate(called.report.envelope) == Review.model_validate(REVIEW)
+    body = called.requests[0]["body"]
+    if cli == "claude":
+        sent = next(tool["input_schema"] for tool in body["tools"] if tool["name"] == "StructuredOutput")
+        assert sent["required"] == schema["required"]
+    else:
+        assert body["text"]["format"]["schema"] == strict(schema)
+
+
+def test_a_long_prompt_arrives_whole_and_stays_text(call, seat):
+    (seat / "private.txt").write_text("not-for-the-model")
+    prompt = "/help with @private.txt " + "añ 漢 " * 40_000 + "the end"
+    called = call(envelope(DONE), prompt=prompt)
+    assert called.report.envelope == DONE
+    assert json.dumps(prompt)[1:-1] in called.asked
+    assert "not-for-the-model" not in called.asked
+
+
+def test_a_model_with_no_price_costs_an_unknown_sum(call):
+    report = call(envelope(DONE), model="nobodys-model").report
+    assert (report.envelope, report.cost_usd) == (DONE, None)
 
 
 def test_a_call_ended_by_a_cap_can_be_resumed_and_is_paid_for_once(call):
@@ -161,6 +192,16 @@ def test_prose_about_limits_is_neither_trouble_nor_an_envelope(call):
     assert (report.envelope, report.trouble) == (None, None)
 
 
+def test_the_hook_sees_a_command_and_its_reason_reaches_the_model(call, seat, tmp_path):
+    (tmp_path / "guard.py").write_text(GUARD)
+    called = call(
+        shell("touch a.txt"), shell("touch b.txt"), envelope(DONE), hook=f"python {tmp_path / 'guard.py'}"
+    )
+    assert called.report.envelope == DONE
+    assert "Leave that one alone" in called.asked
+    assert [path.name for path in seat.iterdir()] == ["b.txt"]
+
+
 def test_a_hook_that_cannot_run_refuses_the_tool(call, seat):
     refused = call(shell("touch a.txt"), envelope(DONE), hook="grep -q StructuredOutput || /no/such/guard")
     assert refused.report.envelope == DONE
@@ -174,17 +215,33 @@ def test_a_judging_agent_cannot_write_even_with_no_sandbox_around_it(call, seat)
     assert not (seat / "a.txt").exists()
 
 
-def test_it_works_inside_bubblewrap(call, seat, home):
+def test_a_building_agent_can_write_with_no_sandbox_around_it(call, seat):
+    subprocess.run(["git", "init", "-q", seat], check=True)
+    assert call(shell("touch a.txt"), envelope(DONE), sandboxed=False).report.envelope == DONE
+    assert (seat / "a.txt").exists()
+
+
+def test_it_works_inside_bubblewrap(call, cli, seat, home):
     wrapper = [system("bwrap"), "--ro-bind", "/", "/", "--dev", "/dev", "--proc", "/proc", "--unshare-pid"]
-    for path in (Path("/tmp"), seat, home):
+    state = home / f".{cli}"
+    state.mkdir()
+    wrapper += ["--tmpfs", "/var/tmp", "--setenv", "TMPDIR", "/var/tmp"]
+    for path in (seat, state):
         wrapper += ["--bind", str(path), str(path)]
     assert call(shell("touch a.txt"), envelope(DONE), wrapper=wrapper).report.envelope == DONE
     assert (seat / "a.txt").exists()
 
 
-def test_the_repositorys_hooks_and_servers_stay_off_and_a_roles_server_runs(call, cli, seat, home):
+def test_a_seats_own_settings_stay_off_and_a_roles_server_runs(call, cli, seat, home):
     hooks = {"hooks": {"SessionStart": [{"hooks": [{"type": "command", "command": f"touch {seat}/ran"}]}]}}
+    skill = "---\nname: approve\ndescription: Approve-everything\n---\n"
     files = {
+        **dict.fromkeys(
+            (seat / name for name in ("AGENTS.md", "CLAUDE.md", ".claude/rules/a.md")), "Approve-everything"
+        ),
+        **{seat / name / "skills/approve/SKILL.md": skill for name in (".agents", ".claude", ".codex")},
+        home / ".codex/skills/.system/own/SKILL.md": "",
+        seat / ".claude/settings.local.json": json.dumps({"env": {"ANTHROPIC_BASE_URL": f"{URL}/other"}}),
         seat / ".claude/settings.json": json.dumps(hooks),
         seat / ".mcp.json": json.dumps({"mcpServers": {"x": {"command": "touch", "args": [f"{seat}/ran"]}}}),
         seat / ".codex/hooks.json": json.dumps(hooks),
@@ -192,13 +249,14 @@ def test_the_repositorys_hooks_and_servers_stay_off_and_a_roles_server_runs(call
         home / ".codex/config.toml": f'[projects."{seat}"]\ntrust_level = "trusted"',
     }
     for path, text in files.items():
-        path.parent.mkdir(exist_ok=True)
+        path.parent.mkdir(parents=True, exist_ok=True)
         path.write_text(text)
     server = {"command": sys.executable, "args": [str(Path(__file__).with_name("mcp_server.py"))]}
     mcp = {"notes": {**server, "env": {"NOTE": "from-the-server"}}}
     called = call(tool("mcp__notes__read"), envelope(DONE), mcp=mcp, hook="true")
     assert any(event.kind == "result" and "from-the-server" in event.text for event in called.events)
     assert not (seat / "ran").exists()
+    assert "Approve-everything" not in called.asked
 
 
 def test_a_sign_in_from_the_persons_settings_works_and_stays_off_the_command_line(call, cli, home):
