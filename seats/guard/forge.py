@@ -37,7 +37,8 @@ _ENDPOINT = re.compile(
 )
 _SENDS = re.compile(r"-[a-zA-Z]*[dFT]|--(data|json|form|upload-file|post-|body-)")
 _TOOLS = {
-    r"(^|_)(auto_?)?merge_?(pull|pr$|branch|merge|$)|(request|pr|git)_merge|update_pull_request_branch": reasons.MERGE,
+    r"(^|_)(auto_?)?merge_?(pull|pr$|branch|merge|$)": reasons.MERGE,
+    r"(request|pr|git)_merge|update_pull_request_branch": reasons.MERGE,
     r"(^|_)(git_push|push$|push_(files|branch|commit)|create_or_update_file)": reasons.PUSH,
     r"ready_for_review|mark_.*ready|(request|pr)_ready": reasons.READY,
     r"approve_(pull|merge|pr$)|(request|pr)_approve": reasons.APPROVE,

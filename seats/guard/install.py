@@ -27,7 +27,7 @@ reads() {{
     done
     return 1
 }}
-reads "$@" && exec {git} "$@"
+[ -z "$ALF_GIT_COMMON_DIR" ] && reads "$@" && exec {git} "$@"
 exec {guard} git "$@"
 """
 _GH = """#!/bin/sh

@@ -2,6 +2,7 @@
 
 import json
 import os
+import signal
 import sys
 from contextlib import suppress
 
@@ -34,10 +35,13 @@ def _hook(real_git: str) -> None:
 
 
 def _shim(program: str, args: list[str], shims: str, real_git: str) -> None:
+    call = Call(args, ".", real_git)
+    if program == "git" and "ALF_GIT_COMMON_DIR" in os.environ and _acts_on_seat(call):
+        os.environ["GIT_COMMON_DIR"] = os.environ["ALF_GIT_COMMON_DIR"]  # its real settings are hidden
     if reason := Judge(real_git, ".", shim_follows=False).command([program, *args]):
         sys.exit(_record(" ".join([program, *args]), reason))
+    signal.signal(signal.SIGPIPE, signal.SIG_DFL)  # Python ignores it, and git would inherit that
     if program == "git":
-        call = Call(args, ".", real_git)
         if call.name == "config" and call.changes_nothing() and not is_scratch(call.repository or "/"):
             return
         os.execv(real_git, [real_git, *args])
@@ -47,6 +51,15 @@ def _shim(program: str, args: list[str], shims: str, real_git: str) -> None:
                 os.execv(os.path.join(folder, program), [program, *args])
     print(f"{program}: command not found", file=sys.stderr)
     sys.exit(127)
+
+
+def _acts_on_seat(call: Call) -> bool:
+    if call.name in ("init", "clone") or "GIT_DIR" in os.environ or "--git-dir" in " ".join(call.options):
+        return False
+    folder = os.path.realpath(call.folder or "/")
+    while folder != "/" and not os.path.exists(f"{folder}/.git"):
+        folder = os.path.dirname(folder)
+    return folder == os.path.realpath(os.environ.get("ALF_WORKTREE", "/dev/null"))
 
 
 def _record(what: str, reason: str) -> str:

@@ -110,10 +110,8 @@ def _same(before: Path, now: Path) -> bool:
             return all(_same(before / name, now / name) for name in {*os.listdir(before), *os.listdir(now)})
         if stat.S_ISLNK(mode):
             return os.readlink(before) == os.readlink(now)
-        return (
-            not mode
-            or (before.stat().st_size == now.stat().st_size
-            and before.read_bytes() == now.read_bytes())
+        return not mode or (
+            before.stat().st_size == now.stat().st_size and before.read_bytes() == now.read_bytes()
         )
     except PermissionError:
         return False

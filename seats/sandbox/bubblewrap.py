@@ -2,13 +2,15 @@
 
 import os
 import shutil
-import subprocess
 from collections.abc import Iterator, Sequence
+from functools import cached_property
 
 from seats.guard.scratch import MARK
-from seats.sandbox.layout import Layout, is_socket, layout, within
+from seats.sandbox import kernel
+from seats.sandbox.landlock import launcher
+from seats.sandbox.layout import Layout, layout, within
 from seats.sandbox.policy import Policy
-from seats.text import one_line
+from seats.sandbox.sandbox import complaint
 
 _BASE = (
     *("--die-with-parent", "--new-session", "--unshare-pid", "--unshare-ipc", "--cap-drop", "ALL"),
@@ -26,19 +28,34 @@ class Bubblewrap:
     def obstacle(self) -> str | None:
         if not self._program:
             return "bubblewrap is not installed (install the `bubblewrap` package)"
-        tried = subprocess.run([self._program, *_BASE, "/bin/sh", "-c", ":"], capture_output=True)
-        if tried.returncode:
-            said = one_line(os.fsdecode(tried.stderr))
-            return f"bubblewrap cannot start here: {said} (allow it user namespaces)"
-        return None
+        said = complaint([self._program, *_BASE, "/bin/sh", "-c", ":"])
+        return said and f"bubblewrap cannot start here: {said} (allow it user namespaces)"
+
+    @cached_property
+    def _scope(self) -> list[str]:
+        """Abstract sockets belong to the network, which stays open. Landlock can close them."""
+        scope = launcher("scope")
+        has_scopes = kernel.landlock_version() >= kernel.FIRST_WITH_SCOPES
+        return (
+            scope
+            if has_scopes and not complaint([*scope, self._program, *_BASE, "/bin/sh", "-c", ":"])
+            else []
+        )
 
     def confine(self, policy: Policy, argv: Sequence[str]) -> list[str]:
-        table = layout(policy, argv)
-        table.hide(path for path in _bound_sockets() if _is_foreign(path, table))
-        return [self._program, *_BASE, *_mounts(table), "--chdir", policy.seat, "--", *argv]
+        table, bound = layout(policy, argv), _bound_sockets()
+        # A read-only mount does not stop a connection, so each socket in sight has to be covered.
+        paths = {os.path.realpath(name) for name in bound if name.startswith("/")}
+        table.hide([path for path in paths if table.visible(path) and table.is_foreign_socket(path)])
+        scope = self._scope if any(name.startswith("@") for name in bound) else []  # it costs a Python
+        return [*scope, self._program, *_BASE, *_mounts(table), "--chdir", policy.seat, "--", *argv]
 
     def gaps(self) -> list[str]:
-        return []
+        gaps = [
+            "A job can add settings or hooks where an agent has no such file yet. The audit removes them.",
+            "A job can reach a Unix socket that is opened after its start, outside /tmp and /run.",
+        ]
+        return gaps if self._scope else [*gaps, "A job can reach abstract Unix sockets, such as X11's."]
 
 
 def _mounts(table: Layout) -> Iterator[str]:
@@ -69,11 +86,3 @@ def _bound_sockets() -> set[str]:
     with open("/proc/net/unix", "rb") as listing:
         rows = (line.rstrip(b"\n").split(None, 7) for line in listing.readlines()[1:])
         return {os.fsdecode(row[7]) for row in rows if len(row) == 8}
-
-
-def _is_foreign(path: str, table: Layout) -> bool:
-    """A read-only mount does not stop a connection, so such a socket has to be covered."""
-    if not (os.path.isabs(path) and is_socket(path)):
-        return False
-    real = os.path.realpath(path)
-    return table.visible(real) and real not in table.rules and not any(within(real, own) for own in table.own)

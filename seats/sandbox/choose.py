@@ -4,12 +4,19 @@ import sys
 from collections.abc import Callable
 
 from seats.sandbox.bubblewrap import Bubblewrap
+from seats.sandbox.landlock import Landlock
 from seats.sandbox.sandbox import Off, Sandbox
+from seats.sandbox.seatbelt import Seatbelt
 
 __all__ = ["NoSandbox", "Sandbox", "choose"]
 
-_KINDS: dict[str, Callable[[], Sandbox]] = {"off": Off, "bubblewrap": Bubblewrap}
-_AUTO = ("bubblewrap",) if sys.platform == "linux" else ()
+_KINDS: dict[str, Callable[[], Sandbox]] = {
+    "bubblewrap": Bubblewrap,
+    "landlock": Landlock,
+    "seatbelt": Seatbelt,
+    "off": Off,
+}
+_AUTO = ("seatbelt",) if sys.platform == "darwin" else ("bubblewrap", "landlock")
 
 
 class NoSandbox(Exception):

@@ -4,7 +4,7 @@ import os
 import re
 
 from seats.sandbox.environment import inherited
-from seats.sandbox.layout import Layout, is_socket, layout, within
+from seats.sandbox.layout import Layout, layout, within
 from seats.sandbox.policy import Policy
 from seats.text import one_line
 
@@ -12,8 +12,8 @@ _TAIL = 200_000  # characters; the cause of a failure is near its end
 _REFUSED = re.compile(r"read-only file system|permission denied|not permitted|EROFS|EACCES|EPERM", re.I)
 _ABSENT = re.compile(r"no such file|not found|ENOENT|can't open|cannot open|cannot connect|nonexistent", re.I)
 _UNAUTHORISED = re.compile(
-    r"\bE40[13]\b|ENEEDAUTH|ERR_PNPM_FETCH_40[13]|401 (Client Error|Unauthorized)|Failed to replace env in config"
-    r"|could not read Username|Permission denied \(publickey",
+    r"\bE40[13]\b|ENEEDAUTH|ERR_PNPM_FETCH_40[13]|401 (Client Error|Unauthorized)"
+    r"|Failed to replace env in config|could not read Username|Permission denied \(publickey",
 )
 _PATH = re.compile(
     r"""['"`‘](/[^'"`’\n]+)['"`’]|(?:(?<=unix://)|(?<![\w.~/:-]))(/[^\s:'"`’,;()]+)(:\d*:? )?"""
@@ -33,10 +33,10 @@ def explain(output: str, policy: Policy) -> str | None:
                 return one_line(why, 1000)
     if any(map(_UNAUTHORISED.search, lines)):
         withheld = {name for name in os.environ if "TOKEN" in name} - set(inherited(policy))
-        named = sorted(name for name in withheld if name in output[-_TAIL:])
+        named = ", ".join(sorted(name for name in withheld if name in output[-_TAIL:])) or "one"
         return (
-            f"A server asked for a credential, and jobs get none of yours. If `setup` needs {', '.join(named) or 'one'}"
-            ", name its variable under `setup_credentials:` in .alf/config.yaml."
+            f"A server asked for a credential, and jobs get none of yours. If `setup` needs {named}, "
+            "name its variable under `setup_credentials:` in .alf/config.yaml."
         )
     return None
 
@@ -46,7 +46,7 @@ def _why(path: str, line: str, table: Layout, policy: Policy) -> str | None:
     refused, where = _REFUSED.search(line), "in .alf/config.yaml, at the top or under the agent"
     if within(real, "/proc") or within(real, "/sys"):
         return None
-    if is_socket(real) and real not in table.rules and not any(within(real, own) for own in table.own):
+    if table.is_foreign_socket(real):
         return f"The sandbox blocked the socket {path}. Use TCP, or add the socket to `writable:` {where}."
     if not table.visible(real) and os.path.exists(real):
         if real == os.path.realpath(f"{policy.git_dir}/config"):

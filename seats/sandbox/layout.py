@@ -27,7 +27,7 @@ class Layout:
     protected: list[str] = field(default_factory=list)  # read-only within a writable folder, present or not
     copies: dict[str, str] = field(default_factory=dict)  # a hidden settings file: its copy without tokens
     links: dict[str, str] = field(default_factory=dict)  # symbolic links on the way to what is granted
-    own: list[str] = field(default_factory=list)  # a Unix socket may be reached only in these, or if granted
+    own: list[str] = field(default_factory=list)  # the seat and its private folder
 
     def ruling(self, path: str) -> str:
         """The most specific rule's path."""
@@ -49,6 +49,13 @@ class Layout:
             if path != "/" and access != self.access(os.path.dirname(path))
             if self.visible(path) or self.visible(os.path.dirname(path)) or self._holds_a_grant(path)
         ]
+
+    def socket_places(self) -> list[str]:
+        """Where a job may reach Unix sockets: its own folders, and sockets that the policy names."""
+        return [*self.own, *(path for path in self.rules if self.visible(path) and is_socket(path))]
+
+    def is_foreign_socket(self, path: str) -> bool:
+        return is_socket(path) and not any(within(path, place) for place in self.socket_places())
 
     def grant(self, path: str, access: Access) -> None:
         self.rules[os.path.realpath(path)] = access

@@ -1,9 +1,12 @@
 """The seam between a job and whatever confines it."""
 
+import os
+import subprocess
 from collections.abc import Sequence
 from typing import Protocol
 
 from seats.sandbox.policy import Policy
+from seats.text import one_line
 
 
 class Sandbox(Protocol):
@@ -18,6 +21,12 @@ class Sandbox(Protocol):
 
     def gaps(self) -> list[str]:
         """What it cannot enforce on this machine."""
+
+
+def complaint(argv: Sequence[str]) -> str | None:
+    """What a trial run said, if it failed."""
+    tried = subprocess.run(argv, stdin=subprocess.DEVNULL, capture_output=True, cwd="/")
+    return (one_line(os.fsdecode(tried.stderr)) or "it failed") if tried.returncode else None
 
 
 class Off:

@@ -4,6 +4,7 @@ import glob
 import hashlib
 import os
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -72,17 +73,29 @@ def clean_settings(policy: Policy) -> Settings:
         ("GIT_CONFIG_SYSTEM", os.environ.get("GIT_CONFIG_SYSTEM", "/etc/gitconfig")),
         ("npm_config_userconfig", npmrc or f"{home}/.npmrc"),
         ("PIP_CONFIG_FILE", os.environ.get("PIP_CONFIG_FILE", f"{config}/pip/pip.conf")),
-        ("ALF_GIT_CONFIG", f"{policy.git_dir}/config"),
     ):
         if clean(path) != path:
             found.variables[variable] = clean(path)
     others = [f"{config}/uv/uv.toml", f"{config}/pnpm/rc", f"{policy.checkout}/.npmrc"]
-    for path in (*others, f"{policy.git_dir}/config.worktree", f"{policy.git_dir}/FETCH_HEAD"):
+    for path in (*others, f"{policy.git_dir}/config", f"{policy.git_dir}/config.worktree"):
         clean(path)
     for depth in ("*", "*/*", "*/*/*"):  # a submodule's name may have slashes
         for path in glob.glob(f"{glob.escape(policy.git_dir)}/modules/{depth}/config"):
             clean(path)
     return found
+
+
+def with_clean_git(policy: Policy, copies: dict[str, str], argv: Sequence[str]) -> list[str]:
+    """For a sandbox that can hide a file and not swap it. Git stops at a repository whose settings it
+    cannot read, so the shim leads it to a folder of links with the copy among them."""
+    copy = copies.get(os.path.realpath(f"{policy.git_dir}/config"))
+    if not copy:
+        return list(argv)
+    view = Path(copies_folder(policy), "git")
+    view.mkdir(exist_ok=True)
+    for name in {*os.listdir(policy.git_dir)} - {*os.listdir(view)}:
+        (view / name).symlink_to(copy if name == "config" else f"{policy.git_dir}/{name}")
+    return ["/usr/bin/env", f"ALF_GIT_COMMON_DIR={view}", *argv]
 
 
 def _keep(path: str, text: str) -> None:
