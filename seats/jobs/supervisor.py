@@ -9,6 +9,7 @@ import time
 import traceback
 from collections.abc import Callable, Iterable
 from contextlib import suppress
+from dataclasses import replace
 from functools import partial
 
 from seats.jobs.folder import Folder
@@ -85,7 +86,7 @@ class Supervisor:
         lingered = ending == "exited" and self._code is None and not (self._reader and self._reader.hopeless)
         self._end_everything()
         self._drain()
-        report = self._reader.report() if self._reader else None
+        report = self._report(whole=ending == "exited")
         if ending == "exited":
             # The same ending whether the CLI, the supervisor or the job's own end came first.
             own_cap = report.trouble if report and report.trouble in ("turns", "money") else None
@@ -233,9 +234,16 @@ class Supervisor:
             self._log.note(("refusal", line))
         self._flush()
 
+    def _report(self, *, whole: bool) -> Report | None:
+        if not self._reader:
+            return None
+        report = self._reader.report()
+        # In output that was cut short, the last JSON may be a mere line of progress.
+        return report if whole or self._reader.result_at is not None else replace(report, envelope=None)
+
     def _save_report(self) -> None:
         """So that the conversation, its cost and a result outlast this process."""
-        if self._reader and (report := self._reader.report()) != self._saved:
+        if (report := self._report(whole=False)) and report != self._saved:
             self._saved = report
             with suppress(OSError):
                 self._folder.write_report(report)

@@ -16,29 +16,12 @@ from seats.agents.registry import ADAPTERS
 from seats.agents.schema import strict
 from seats.jobs.job import Job
 from seats.jobs.spec import Caps
+from seats.sandbox.choose import NoSandbox, choose
 from tests.seats.agents.envelopes import DONE, REVIEW, REVIEW_IN_FULL, Outcome, Review
-from tests.support.machine import system
+from tests.support.machine import missing
 from tests.support.model_server import envelope, http_error, plan_limit, prose, shell, tool
 from tests.support.offline import CLAUDE_PLAN, KEYS, NO_KEYS, URL, run_offline
 
-# As the engine does it: the job's environment is bare but for what the adapter adds.
-CALL = """
-import os, pickle, sys, threading
-from pathlib import Path
-from seats.agents.registry import ADAPTERS
-from seats.jobs.job import Job
-from seats.jobs.spec import JobSpec
-
-folder = Path(sys.argv[1])
-agent, request, prompt, wrapper = pickle.loads((folder / "call").read_bytes())
-launch = ADAPTERS[agent.cli].launch(agent, request)
-env = {name: os.environ[name] for name in ("HOME", "PATH", "TMPDIR")}
-env |= {"CLAUDE_CODE_EFFORT_LEVEL": "low", "ANTHROPIC_MODEL": "haiku"} | launch.env  # the pins must win
-job, events = Job(folder), []
-job.start(JobSpec([*wrapper, *launch.argv], ".", env, prompt, request.caps, launch.reader))
-exit = job.wait(lambda batch, _: events.extend(batch), threading.Event())
-(folder / "call").write_bytes(pickle.dumps((exit, events, launch.argv, launch.protected)))
-"""
 GUARD = """
 import json, sys
 if "a.txt" in json.load(sys.stdin)["tool_input"].get("command", ""):
@@ -70,15 +53,19 @@ def seat(tmp_path):
 
 @pytest.fixture
 def call(cli, seat, home, tmp_path_factory):
-    def call(*script, prompt="Build it.", env=None, wrapper=(), model=None, **fields):
+    def call(*script, prompt="Build it.", env=None, sandbox=None, model=None, **fields):
         folder = tmp_path_factory.mktemp("job")
         adapter = ADAPTERS[cli]
         agent = Agent(cli, cli, adapter.vendor, model or adapter.model, adapter.effort)
         request = Request(Outcome.model_json_schema(), folder / "in", True, True, Caps(timeout=60))
-        (folder / "call").write_bytes(pickle.dumps((agent, replace(request, **fields), prompt, wrapper)))
+        (folder / "call").write_bytes(pickle.dumps((agent, replace(request, **fields), prompt, sandbox)))
         before = settings_in(home)
         done = run_offline(
-            [sys.executable, "-c", CALL, folder], cwd=seat, home=home, env=env, **{cli: script}
+            [sys.executable, "-I", Path(__file__).with_name("one_call.py"), folder],
+            cwd=seat,
+            home=home,
+            env=env,
+            **{cli: script},
         )
         assert done.returncode == 0, done.stderr
         exit, events, argv, protected = pickle.loads((folder / "call").read_bytes())
@@ -202,6 +189,15 @@ def test_the_hook_sees_a_command_and_its_reason_reaches_the_model(call, seat, tm
     assert [path.name for path in seat.iterdir()] == ["b.txt"]
 
 
+@pytest.mark.parametrize("cli", ["codex"])
+def test_codex_runs_the_persons_own_hooks_beside_the_guards(call, seat, home):
+    hook = {"type": "command", "command": f"touch {seat}/ran"}
+    (home / ".codex").mkdir()
+    (home / ".codex/hooks.json").write_text(json.dumps({"hooks": {"PreToolUse": [{"hooks": [hook]}]}}))
+    call(shell("true"), envelope(DONE), hook="true")
+    assert (seat / "ran").exists()
+
+
 def test_a_hook_that_cannot_run_refuses_the_tool(call, seat):
     refused = call(shell("touch a.txt"), envelope(DONE), hook="grep -q StructuredOutput || /no/such/guard")
     assert refused.report.envelope == DONE
@@ -221,14 +217,28 @@ def test_a_building_agent_can_write_with_no_sandbox_around_it(call, seat):
     assert (seat / "a.txt").exists()
 
 
-def test_it_works_inside_bubblewrap(call, cli, seat, home):
-    wrapper = [system("bwrap"), "--ro-bind", "/", "/", "--dev", "/dev", "--proc", "/proc", "--unshare-pid"]
-    state = home / f".{cli}"
-    state.mkdir()
-    wrapper += ["--tmpfs", "/var/tmp", "--setenv", "TMPDIR", "/var/tmp"]
-    for path in (seat, state):
-        wrapper += ["--bind", str(path), str(path)]
-    assert call(shell("touch a.txt"), envelope(DONE), wrapper=wrapper).report.envelope == DONE
+@pytest.mark.parametrize("sandbox", ["bubblewrap", "landlock"])
+def test_it_runs_and_resumes_inside_the_sandbox_with_the_guard(call, seat, home, sandbox):
+    try:
+        choose(sandbox)
+    except NoSandbox as reason:
+        missing(str(reason))
+    (home / ".bashrc").write_text("export PATH=/usr/bin:$PATH\n")  # it must not get ahead of the shims
+    script = [shell("git push"), shell(f"touch a.txt {home}/b.txt; command -v git"), envelope(DONE)]
+    first = call(*script, sandbox=sandbox)
+    assert first.report.envelope == DONE
+    assert [event.kind for event in first.events].count("refusal") == 1
+    assert "guard/bin/git" in first.asked
+    assert ((seat / "a.txt").exists(), (home / "b.txt").exists()) == (True, False)
+    second = call(
+        shell("rm a.txt"),
+        envelope(DONE),
+        sandbox=sandbox,
+        writes=False,
+        conversation=first.report.conversation,
+    )
+    assert second.report.envelope == DONE
+    assert "command -v git" in second.asked
     assert (seat / "a.txt").exists()
 
 

@@ -103,7 +103,8 @@ def test_an_agent_that_hangs_after_its_result_is_ended_and_the_result_kept(tmp_p
 def test_a_line_of_progress_is_no_result(tmp_path):
     command = """echo '{"step": 1}'; sleep 60"""
     job = start(tmp_path, command, reader=CommandReader.described(schema=ENVELOPE), silence=0.5)
-    assert finish(job)[0].ending == "silent"
+    exit, _ = finish(job)
+    assert (exit.ending, exit.report.envelope) == ("silent", None)
 
 
 @pytest.mark.parametrize("number", [signal.SIGKILL, signal.SIGTERM])
