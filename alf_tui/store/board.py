@@ -1,9 +1,9 @@
 """The board: every run as one row, with what needs the person first."""
 
 import time
-from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 from alf_tui.errors import UsageError
 from alf_tui.store import jobs, line, runs
@@ -63,12 +63,58 @@ class Row:
     def cost(self) -> str:
         return money(self.cost_usd, self.unpriced)
 
+    @cached_property
+    def searchable(self) -> str:
+        card = self.card
+        shown = (self.flag, self.key, card.title, self.says, self.next, self.seat, card.pr, card.sha)
+        return " ".join(filter(None, shown)).casefold()
+
 
 @dataclass(frozen=True)
 class Board:
     rows: Sequence[Row]
     line: Line
     running: bool  # whether an engine is
+
+    @cached_property
+    def by_key(self) -> Mapping[str, Row]:
+        return {row.key: row for row in self.rows}
+
+    @cached_property
+    def flagged(self) -> Mapping[Flag, Sequence[Row]]:
+        found: dict[Flag, list[Row]] = {flag: [] for flag in Flag}
+        for row in self.rows:
+            found[row.flag].append(row)
+        return found
+
+    @cached_property
+    def live(self) -> Sequence[Row]:
+        """The rows that hold a seat."""
+        return [row for row in self.rows if row.seat]
+
+    @property
+    def one_target(self) -> bool:
+        """Whether an id alone tells the rows apart."""
+        prefix = self.rows[0].key.rpartition("/")[0] + "/" if self.rows else ""
+        return "\n".join(["", *self.by_key]).count(f"\n{prefix}") == len(self.rows)
+
+    def matching(self, words: str) -> Sequence[Row]:
+        """The rows that show every word, in any case."""
+        rows = self.rows
+        for word in words.casefold().split():
+            rows = [row for row in rows if word in row.searchable]
+        return rows
+
+    def beneath(self, row: Row) -> list[Row]:
+        """The drafts to merge before this one, in that order."""
+        found: dict[str, Row] = {}
+        todo = list(row.blockers)
+        while todo:
+            under = self.by_key.get(todo.pop())
+            if under and under.flag is Flag.DONE and under.key not in found:
+                found[under.key] = under
+                todo += under.blockers
+        return sorted(found.values(), key=lambda each: (each.depth, len(each.key), each.key))
 
     def find(self, name: str) -> Row:
         """By key, or by id where that is unambiguous."""
@@ -84,7 +130,7 @@ class Board:
 
     def counts(self) -> str:
         """The left half of the summary line."""
-        n = Counter(row.flag for row in self.rows)
+        n = {flag: len(rows) for flag, rows in self.flagged.items()}
         parts = {
             "needs you": n[Flag.PARK] + n[Flag.ASK],
             "to check": n[Flag.CHECK],
@@ -99,9 +145,11 @@ class Board:
 
     def gauges(self) -> str:
         """The right half."""
-        lanes = sum(row.lane is not None for row in self.rows)
-        sweeping = sum(row.flag is Flag.SWEEP for row in self.rows)
-        cost = money(sum(row.cost_usd for row in self.rows), any(row.unpriced for row in self.rows))
+        lanes = len([row for row in self.rows if row.lane is not None])
+        sweeping = len(self.flagged[Flag.SWEEP])
+        cost = money(
+            sum([row.cost_usd for row in self.rows]), bool([row for row in self.rows if row.unpriced])
+        )
         return (
             f"lanes {lanes}/{self.line.lanes} · guardian {sweeping}/1"
             f" · drafted {self.line.drafted}/{self.line.budget} · {cost or '$0.00'}"
@@ -127,37 +175,45 @@ class BoardReader:
         self._change = 0
         self._runs: dict[str, Run] = {}
         self._rows: dict[str, Row] = {}
-        self._settled: dict[str, bool] = {}
+        self._seated: set[str] = set()
         self._jobs: dict[str, JobRecord] = {}
         self._board = Board((), Line(), False)
         self._dead: set[str] = set()
+        self._places: dict[str, int] = {}
 
     def read(self) -> Board:
         """The very same object for as long as nothing has changed, liveness included."""
-        revision, status = self._store.revision(), self._board.line
+        before, revision = self._board, self._store.revision()
         written = revision != self._revision
-        if written:
-            self._revision, status = revision, line.read(self._store)
-            self._reread()
+        self._revision, status = revision, line.read(self._store) if written else before.line
+        moved = written and self._reread()
         running = status.running()
         dead = {key for key, job in self._jobs.items() if not self._alive(job, running)}
         if not running:
-            dead |= {key for key, row in self._rows.items() if row.seat and key not in self._jobs}
-        if written or (running, dead) != (self._board.running, self._dead):
+            dead |= self._seated - self._jobs.keys()
+        if moved or (status, running, dead) != (before.line, before.running, self._dead):
             self._dead = dead
             self._board = Board(self._arrange(status, running), status, running)
+            self._places = {row.key: place for place, row in enumerate(self._board.rows)}
+        elif written:  # only jobs have made progress, as they may many times a second
+            rows = list(before.rows)
+            for key in (self._seated - dead) & self._places.keys():
+                rows[self._places[key]] = replace(self._rows[key], depth=rows[self._places[key]].depth)
+            self._board = Board(rows, status, running)
         return self._board
 
-    def _reread(self) -> None:
-        self._jobs = {job.run: job for job in jobs.unended(self._store)}
-        for found in self._store.query(_CHANGED, self._change):
+    def _reread(self) -> bool:
+        """Whether any run has moved."""
+        self._jobs, known = {job.run: job for job in jobs.unended(self._store)}, self._change
+        for found in self._store.query(_CHANGED, known):
             run = self._runs[found["key"]] = runs.decode(found)
             self._change = max(self._change, found["change"])
-            self._settled[run.key] = run.settled
+            (self._seated.add if run.seat else self._seated.discard)(run.key)
             if run.card.flag is None and run.status is not Status.ACTIVE:
                 self._rows.pop(run.key, None)
             else:
                 self._rows[run.key] = _row(run, self._jobs.get(run.key), found["cost"], found["unpriced"])
+        return self._change != known
 
     def _alive(self, record: JobRecord, running: bool) -> bool:
         job = Job(self._store.project.job(record.id))
@@ -182,7 +238,7 @@ class BoardReader:
         return sorted(_stacked(rows), key=lambda row: _ORDER[row.flag])
 
     def _queued(self, run: Run, why: str | None) -> tuple[Flag, str, str]:
-        if waits := [key for key in run.blockers if not self._settled.get(key)]:
+        if waits := [key for key in run.blockers if not (key in self._runs and self._runs[key].settled)]:
             names = (key.removeprefix(f"{run.target}/") for key in waits)
             return Flag.WAIT, f"blocked by {', '.join(names)}", ""
         return Flag.READY, "queued", why or "a free lane"

@@ -1,5 +1,6 @@
 """What a run has done: its events and its artefacts."""
 
+import json
 from dataclasses import dataclass
 
 from alf_tui.store.database import Store
@@ -23,6 +24,21 @@ class Entry:
     job: int | None
 
 
+@dataclass(frozen=True)
+class Finding:
+    severity: str
+    claim: str
+    file: str | None
+    line: int | None
+    call: str  # fixed, listed, dropped, unverified or open
+    round: int
+
+    @property
+    def settled(self) -> bool:
+        """Whether there is nothing left of it for the person to judge."""
+        return self.call in ("fixed", "dropped")
+
+
 def events(store: Store, key: str, after: int = 0) -> list[Entry]:
     return [Entry(**row) for row in store.query("SELECT * FROM events WHERE run = ? AND id > ?", key, after)]
 
@@ -30,6 +46,21 @@ def events(store: Store, key: str, after: int = 0) -> list[Entry]:
 def latest(store: Store, key: str, kind: str, most: int) -> list[Entry]:
     sql = "SELECT * FROM events WHERE run = ? AND kind = ? ORDER BY id DESC LIMIT ?"
     return [Entry(**row) for row in reversed(store.query(sql, key, kind, most))]
+
+
+def recent(store: Store, key: str, most: int) -> list[Entry]:
+    """Newest first, less what tools answered."""
+    sql = "SELECT * FROM events WHERE run = ? AND kind != 'result' ORDER BY id DESC LIMIT ?"
+    return [Entry(**row) for row in store.query(sql, key, most)]
+
+
+def findings(store: Store, key: str) -> list[Finding]:
+    found = json.loads(artefact(store, key, "findings.json") or "[]")
+    return [Finding(**{name: each.get(name) for name in Finding.__dataclass_fields__}) for each in found]
+
+
+def has_artefact(store: Store, key: str, name: str) -> bool:
+    return (store.project.artefacts(key) / name).exists()
 
 
 def artefact(store: Store, key: str, name: str) -> str | None:

@@ -1,0 +1,345 @@
+"""The Textual app: it hosts the screens, and runs the engine in a worker thread.
+
+The engine and all else that is slow to import is imported in a thread, after the first paint.
+"""
+
+import asyncio
+import os
+import signal
+import sqlite3
+import subprocess
+import threading
+import time
+import traceback
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, nullcontext
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+from typing import Protocol, TypeVar
+
+from rich.text import Text
+from textual import events
+from textual.app import App, SuspendNotSupported
+
+from alf_tui.engine.options import Options
+from alf_tui.errors import EngineRunning, Exit, UsageError
+from alf_tui.project import Project
+from alf_tui.store.board import Row
+from alf_tui.store.database import Store
+from screens import catalogue, preferences
+from screens.actions import actions_of
+from screens.board import BoardScreen
+from screens.client import Client, Desk, Factory, Node, Preview, Survey
+from screens.dialog import Overlay
+from screens.triage import RunView
+from screens.view import View
+from seats.text import printable
+
+T = TypeVar("T")
+
+# The store is polled: often while something is happening, and seldom while nothing is.
+_EXPECTING_SECONDS, _BUSY_SECONDS, _IDLE_SECONDS = 0.02, 0.1, 0.5
+_STAYS_BUSY_SECONDS = 2
+_TAKE_OVER_SECONDS = 1
+
+
+class Engine(Protocol):
+    def run(self) -> object: ...
+
+    def stop(self, workers: bool) -> None: ...
+
+
+class Parts:
+    """The factory, as far as screens need more of it than the store."""
+
+    def __init__(self, project: Project) -> None:
+        self._project = project
+
+    def engine(self, options: Options) -> Engine:
+        from alf_tui.workflows.line import open_engine
+
+        return open_engine(self._project, options)
+
+    def survey(self) -> Survey:
+        from alf_tui.config.found import survey
+
+        return survey(self._project)
+
+    def targets(self) -> Sequence[str]:
+        from alf_tui.forges.targets import suggest
+
+        return suggest(self._project)
+
+    def preview(self, target: str) -> Preview:
+        from alf_tui.forges.targets import open_target
+
+        tracker = open_target(target, self._project.checkout)
+        listing = tracker.read()
+        tickets = [
+            Node(
+                each.id,
+                each.title,
+                each.blocked_by,
+                each.done,
+                [problem.message for problem in each.problems],
+            )
+            for each in listing.tickets
+        ]
+        return Preview(tracker.target, tracker.name, tickets, listing.plan is not None)
+
+    def absolute(self, target: str) -> str:
+        """A target from the command line, as an engine in another folder has to be told it."""
+        from alf_tui.forges.targets import open_target
+
+        return open_target(target, Path.cwd()).target
+
+    def desk(self, row: Row) -> Desk:
+        from alf_tui.branches import desk
+
+        return desk.Desk(self._project, row)
+
+
+class AlfApp(App[None], inherit_bindings=False):
+    TITLE = "alf-tui"
+    ENABLE_COMMAND_PALETTE = False  # the screens have their own, made from their actions
+
+    def __init__(self, project: Project, options: Options, parts: Parts | None = None) -> None:
+        super().__init__()
+        self._options = replace(options, stay=True)
+        self._parts = parts or Parts(project)
+        self.factory: Factory = self._parts
+        self.trouble: str | None = None
+        self.attached = False
+        self.client = Client(Store(project), self)
+        self._engine: Engine | None = None
+        self._engine_busy = False  # its thread has been started and has not reported back
+        self._engine_tried = self._active = 0.0
+        self._engine_lock = threading.Lock()
+        self._leaving: bool | None = None  # once the person has quit: whether to stop the workers
+        self._code = Exit.DONE
+        self._next_look: asyncio.TimerHandle | None = None
+        self._read_preferences()
+        self._board = BoardScreen(self.client)
+
+    def _read_preferences(self) -> None:
+        for theme in (preferences.DARK, preferences.LIGHT):
+            self.register_theme(theme)
+        light = os.environ.get("COLORFGBG", "").rpartition(";")[2] in ("7", "15")
+        usual = (preferences.LIGHT if light else preferences.DARK).name
+        chosen = preferences.chosen_theme() or usual
+        if chosen not in self.available_themes:
+            self.client.complaints.append(f"{preferences.theme_file()}: no theme is named {chosen}")
+        self.theme = "ansi-dark" if self.no_color else chosen if chosen in self.available_themes else usual
+        if preferences.keys_file().exists():
+            try:
+                screens = [actions_of(catalogue.screen_class(name)) for name in catalogue.NAMES]
+                self.client.keymap = preferences.read_keymap(screens)
+            except UsageError as error:
+                self.client.complaints.append(f"The usual keys hold, since {error}")
+
+    def get_default_screen(self) -> View:
+        return self._board
+
+    def on_mount(self) -> None:
+        if not self.is_headless:
+            asyncio.get_running_loop().add_signal_handler(signal.SIGTERM, self.call_later, self._terminated)
+        if self.client.project.config_file.exists():
+            self.call_after_refresh(self.start_engine)
+        else:
+            self.go("welcome")
+        self.look()
+
+    def on_unmount(self) -> None:
+        if self._next_look:
+            self._next_look.cancel()
+        self._stop_engine(workers=False)  # a thread that still runs would keep the process alive
+
+    async def on_event(self, event: events.Event) -> None:
+        if not isinstance(event, events.Key | events.Paste):
+            await super().on_event(event)
+            return
+        screen = self.screen
+        if self._leaving is None and isinstance(screen, View | Overlay):
+            with self._reporting():
+                if isinstance(event, events.Paste):
+                    screen.paste(event.text)
+                else:
+                    screen.press(event.key, event.character if event.is_printable else None)
+            self._active = time.monotonic()
+            self.view.look()
+            self._look_in(_EXPECTING_SECONDS if self.client.expecting else _BUSY_SECONDS)
+
+    @contextmanager
+    def _reporting(self) -> Iterator[None]:
+        """A full disk or a read-only folder fails one command, not the app."""
+        try:
+            yield
+        except (UsageError, OSError, sqlite3.OperationalError) as error:
+            self.client.say(str(error), "error")
+
+    @property
+    def view(self) -> View:
+        """The full screen that is showing, under any dialog."""
+        return next(screen for screen in reversed(self.screen_stack) if isinstance(screen, View))
+
+    def look(self) -> None:
+        if not self.screen_stack:
+            return  # the app is closing
+        client, before, now = self.client, self.client.board, time.monotonic()
+        client.look()
+        if self.attached and not client.board.running and now - self._engine_tried > _TAKE_OVER_SECONDS:
+            self.start_engine()
+        self.view.look()
+        if client.board is not before:
+            self._active = now
+        busy = now - self._active < _STAYS_BUSY_SECONDS or (client.board.live and self.view.FOLLOWS)
+        self._look_in(_EXPECTING_SECONDS if client.expecting else _BUSY_SECONDS if busy else _IDLE_SECONDS)
+
+    def _look_in(self, seconds: float) -> None:
+        loop = asyncio.get_running_loop()
+        if self._next_look and loop.time() < self._next_look.when() <= loop.time() + seconds:
+            return
+        if self._next_look:
+            self._next_look.cancel()
+        self._next_look = loop.call_later(seconds, self.call_later, self.look)
+
+    def go(self, screen: str, key: str = "", job: int | None = None) -> None:
+        """A run's screens replace one another, so that `back` leaves the run."""
+        leaving = self.view
+        if screen in ("board", "seats"):
+            while len(self.screen_stack) > 1:
+                self.pop_screen()
+        elif leaving is not self._board and (screen == "back" or isinstance(leaving, RunView)):
+            self.pop_screen()
+        if screen not in ("board", "back"):
+            make: Callable[..., View] = catalogue.screen_class(screen)
+            opened = make(self.client, *(given for given in (key, job) if given))
+            opened.look()
+            self.push_screen(opened)
+        self._board.look()
+        if isinstance(leaving, RunView) and leaving.run_key in self._board.table.keys:
+            self._board.table.select(leaving.run_key)
+
+    def background(self, work: Callable[[], T], then: Callable[[T], None]) -> None:
+        def attempt() -> None:
+            try:
+                report = partial(then, work())
+            except Exception as error:
+                report = partial(self.client.say, self._explain(error), "error")
+            self.call_later(self._finish, report)
+
+        self.run_worker(attempt, thread=True)
+
+    def _finish(self, report: Callable[[], None]) -> None:
+        with self._reporting():
+            report()
+        self.look()
+
+    def _explain(self, error: BaseException) -> str:
+        if isinstance(error, UsageError):
+            return str(error)
+        path, what = self.client.project.state / "failure.log", f"{type(error).__name__}: {error}"
+        try:
+            path.write_text("".join(traceback.format_exception(error)), "utf-8", "replace")
+        except OSError:
+            return what
+        return f"{what[:300]} (the traceback is in {path})"
+
+    def in_terminal(self, argv: Sequence[str], folder: Path, greeting: str = "") -> bool:
+        failure = self.client.message = None
+        try:
+            with nullcontext() if self.is_headless else self.suspend(), _deaf_to_interrupts():
+                try:
+                    if greeting:
+                        print(printable(greeting), flush=True)
+                    if subprocess.run(argv, cwd=folder).returncode == 127 and not greeting:
+                        failure = "The editor was not found. Set $EDITOR."
+                except OSError as error:  # caught in here, or the app would not be resumed
+                    failure = f"{argv[0]} could not be run: {error}"
+        except SuspendNotSupported:
+            failure = "This needs a terminal, and the app is not running in one."
+        if failure:
+            self.client.say(failure, "error")
+        return not failure
+
+    def start_engine(self, target: str | None = None) -> None:
+        if self._engine_busy or self._leaving is not None:
+            return
+        self._options = replace(self._options, target=target or self._options.target)
+        self._engine_busy, self._engine_tried = True, time.monotonic()
+        self._active = self._engine_tried
+        self.trouble, self._code = None, Exit.DONE
+        self.run_worker(self._run_engine, "engine", thread=True)
+
+    def _run_engine(self) -> None:
+        try:
+            report = self._host_engine()
+        except BaseException as error:
+            usage = isinstance(error, UsageError)
+            said = self._explain(error) if usage else f"The engine failed. {self._explain(error)}"
+            report = partial(self._engine_failed, said, Exit.USAGE if usage else Exit.FAILED)
+        self._engine = None
+        self.call_later(self._engine_ended, report)
+
+    def _host_engine(self) -> Callable[[], None]:
+        try:
+            engine = self._parts.engine(self._options)
+        except EngineRunning:
+            target = None if self.attached else self._options.target
+            return partial(self._join, target and self._parts.absolute(target))
+        with self._engine_lock:
+            self._engine, self.attached = engine, False
+            if self._leaving is not None:
+                engine.stop(self._leaving)
+        engine.run()
+        return partial(self._engine_failed, "The engine has stopped.", Exit.FAILED)
+
+    def _join(self, target: str | None) -> None:
+        self.attached = True
+        if target:
+            self.client.tell_engine(
+                "start", "The target went to the alf-tui that is already running.", target=target
+            )
+
+    def _engine_failed(self, why: str, code: Exit) -> None:
+        self.trouble, self._code, self.attached = why, code, False
+
+    def _engine_ended(self, report: Callable[[], None]) -> None:
+        self._engine_busy = False
+        if self._leaving is None:
+            self._finish(report)
+        else:
+            self._close()
+
+    def _stop_engine(self, *, workers: bool) -> None:
+        with self._engine_lock:
+            if self._leaving is None:
+                self._leaving = workers
+                if engine := self._engine:
+                    engine.stop(workers)
+
+    def leave(self, *, stop_workers: bool) -> None:
+        self._stop_engine(workers=stop_workers)
+        if self._engine_busy:
+            self.client.say("Stopping the workers…" if stop_workers else "Leaving…", "")
+        else:
+            self._close()
+
+    def _terminated(self) -> None:
+        self._code = Exit.INTERRUPTED
+        self.leave(stop_workers=False)
+
+    def _close(self) -> None:
+        # What stopped the engine is printed too, since the screen that showed it is about to go.
+        self.exit(return_code=self._code, message=Text(printable(self.trouble)) if self.trouble else None)
+
+
+@contextmanager
+def _deaf_to_interrupts() -> Iterator[None]:
+    """Ctrl-C in an editor or a shell is meant for it. A handler, since a child would inherit an ignore."""
+    before = signal.signal(signal.SIGINT, lambda number, frame: None)
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGINT, before)

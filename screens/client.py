@@ -1,0 +1,128 @@
+"""What every screen shares: the board as last read, the commands on their way, and the app around it."""
+
+import time
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Protocol, TypeVar
+
+from alf_tui.store import commands, signals
+from alf_tui.store.board import BoardReader, Row
+from alf_tui.store.database import Store
+from screens.actions import Keymap
+
+T = TypeVar("T")
+_READING_SPEED = 15  # characters a second
+
+
+@dataclass(frozen=True)
+class Node:
+    """A ticket of a plan or a target, as the readiness gate sees it."""
+
+    id: str
+    title: str
+    blocked_by: Sequence[str]
+    done: bool
+    problems: Sequence[str]
+
+
+@dataclass(frozen=True)
+class Preview:
+    target: str
+    name: str
+    tickets: Sequence[Node]
+    is_plan: bool
+
+
+class Survey(Protocol):
+    @property
+    def lines(self) -> Sequence[tuple[str, str]]: ...
+
+    @property
+    def problems(self) -> Sequence[str]: ...
+
+    def write(self) -> None: ...
+
+
+class Desk(Protocol):
+    def open(self) -> Path: ...
+
+    def hand_back(self) -> str: ...
+
+
+class Factory(Protocol):
+    """The parts that screens may not import. Each call is slow, and belongs in `Host.background`."""
+
+    def survey(self) -> Survey: ...
+
+    def targets(self) -> Sequence[str]: ...
+
+    def preview(self, target: str) -> Preview: ...
+
+    def desk(self, row: Row) -> Desk: ...
+
+
+class Host(Protocol):
+    """The app."""
+
+    factory: Factory
+    trouble: str | None  # why this terminal's engine is not running
+    attached: bool  # another process holds the engine
+
+    def go(self, screen: str, key: str = "", job: int | None = None) -> None: ...
+
+    def start_engine(self, target: str | None = None) -> None: ...
+
+    def leave(self, *, stop_workers: bool) -> None: ...
+
+    def background(self, work: Callable[[], T], then: Callable[[T], None]) -> None:
+        """Do the work in a thread. If it fails, the person is told and `then` is not called."""
+
+    def in_terminal(self, argv: Sequence[str], folder: Path, greeting: str = "") -> bool:
+        """Lend the terminal to a program. False, with the person told, if it could not be run."""
+
+    def look(self) -> None:
+        """Bring what is shown up to date now."""
+
+
+class Client:
+    def __init__(self, store: Store, host: Host) -> None:
+        self.store, self.host, self.project = store, host, store.project
+        self.keymap: Keymap = {}
+        self.complaints: list[str] = []  # about the person's preferences
+        self.message: tuple[str, str] | None = None  # and its tone
+        self._message_ends = 0.0
+        self._reader = BoardReader(store)
+        self._sent: dict[int, str | None] = {}  # each unanswered signal's run
+        self.board = self._reader.read()
+
+    @property
+    def expecting(self) -> bool:
+        return bool(self._sent) and self.board.running
+
+    def look(self) -> None:
+        if time.monotonic() > self._message_ends:
+            self.message = None
+        for signal in list(self._sent):
+            if receipt := signals.receipt(self.store, signal):
+                del self._sent[signal]
+                if receipt.refusal:
+                    self.say(f"Refused: {receipt.refusal}", "error")
+        self.board = self._reader.read()
+
+    def say(self, text: str, tone: str = "success") -> None:
+        self.message = text, tone
+        self._message_ends = time.monotonic() + 2 + len(text) / _READING_SPEED
+
+    def command(self, row: Row, name: str, said: str, **payload: object) -> None:
+        if row.key in self._sent.values():
+            self.say(f"The line has yet to take your last command for {row.key}.", "warning")
+        else:
+            self._expect(commands.command(self.store, row, name, **payload), row.key, said)
+
+    def tell_engine(self, name: str, said: str, **payload: object) -> None:
+        self._expect(commands.tell_engine(self.store, name, **payload), None, said)
+
+    def _expect(self, signal: int, key: str | None, said: str) -> None:
+        self._sent[signal] = key
+        self.say(said if self.board.running else f"{said} It takes effect when the line runs.")

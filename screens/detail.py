@@ -1,0 +1,126 @@
+"""What there is to say about one row: why it stopped, what it is doing, or what it waits for."""
+
+from collections.abc import Iterator, Sequence
+
+from alf_tui.store import history
+from alf_tui.store.board import Board, Row
+from alf_tui.store.history import Entry, Finding
+from alf_tui.store.runs import Flag
+from screens import words
+from screens.client import Client
+from screens.words import count, prose, said
+from seats.text import printable
+from widgets.text import Line, Para, clip, fit, joined, para
+
+_SEVERITIES = {"critical": "error", "important": "warning"}
+_LATEST = 12
+_MOST_NAMED = 12
+
+
+class Cut(Para):
+    """A paragraph that is clipped, not wrapped."""
+
+    def rows(self, room: int) -> list[Line]:
+        return [clip(self.lead + self.spans, room)]
+
+
+def story(client: Client, row: Row) -> list[Para]:
+    parts = [
+        _stop(client, row),
+        _question(row),
+        _work(client, row),
+        _draft(client, row),
+        _waits(client.board, row),
+    ]
+    shown = [part for part in map(list, parts) if part] or [[_state(row)]]
+    return [each for part in shown for each in (para(), *part)][1:]
+
+
+def detail(client: Client, row: Row) -> list[Para]:
+    """The story, and then the latest events, newest first."""
+    events = history.recent(client.store, row.key, _LATEST)
+    return [*story(client, row), *[para()] * bool(events), *(Cut(*event_line(event)) for event in events)]
+
+
+def event_line(event: Entry) -> tuple[Line, Line]:
+    mark, mark_tone, tone = words.KINDS.get(event.kind, words.PLAIN_KIND)
+    return said(event.text, tone), ((words.clock(event.at), "faint"), (f" {mark} ", mark_tone))
+
+
+def finding_para(finding: Finding, *, placed: bool = False) -> Para:
+    """`placed` is for one that is shown at its line."""
+    settled = finding.settled
+    tone = "muted" if settled else _SEVERITIES.get(finding.severity, "secondary")
+    where = (
+        ""
+        if placed or not finding.file
+        else f"{finding.file}:{finding.line}"
+        if finding.line
+        else finding.file
+    )
+    call = said(
+        f"{finding.call} in round {finding.round}" if settled else finding.call,
+        "success" if finding.call == "fixed" else tone,
+    )
+    head = joined([said(finding.severity.capitalize(), f"{tone} bold"), call, said(where, "muted")])
+    claim = ((" ".join(printable(finding.claim).split()), "muted" if settled else ""),)
+    bar = (("▎ ", tone),)
+    return Para((*head, ("  ", ""), *claim), bar, bar)
+
+
+def _labelled(label: str, value: Line) -> Para:
+    return Para(value, fit(((label, "muted"),), 8))
+
+
+def _state(row: Row) -> Para:
+    return Para(joined([said(row.says or row.state), said(row.next and f"next: {row.next}", "muted")]))
+
+
+def _stop(client: Client, row: Row) -> Iterator[Para]:
+    if row.flag is Flag.PARK and row.reason:
+        summary, _, evidence = row.reason.text.strip().partition("\n")
+        yield from prose(summary, "error bold")
+        yield from prose(evidence.strip("\n")) if evidence.strip() else ()
+
+
+def _question(row: Row) -> Iterator[Para]:
+    if row.flag is Flag.ASK:
+        yield from prose(row.card.question or row.says, "warning bold")
+        yield from (
+            Para(said(choice), (("• ", "muted"),)) for choice in row.card.choices if "answer" in row.accepts
+        )
+
+
+def _work(client: Client, row: Row) -> Iterator[Para]:
+    if row.flag is Flag.CHECK:
+        yield para("Its worker is not alive. The line deals with it as soon as it runs.", "warning")
+    elif job := row.job:
+        who = said(f"{words.worker(job)} in {job.seat}", "primary bold")
+        yield Para(joined([who, words.pace(client.project, job)]))
+
+
+def _draft(client: Client, row: Row) -> Iterator[Para]:
+    if row.flag is not Flag.DONE:
+        return
+    card = row.card
+    yield _labelled("branch", (*said(card.branch, "success"), (" on ", "muted"), *said(card.base)))
+    if first := client.board.beneath(row):
+        order = [said(each.id, "bold") for each in first[-_MOST_NAMED:]]
+        order = [said("…", "muted")] * (len(first) > _MOST_NAMED) + order
+        yield _labelled(
+            "order", joined([*order, said(f"{row.id} (this one)", "success bold")], (" → ", "muted"))
+        )
+    if merge := history.artefact(client.store, row.key, "merge.txt"):
+        yield _labelled("merge", said(merge, "secondary"))
+    findings = history.findings(client.store, row.key)
+    if left := [each for each in findings if not each.settled]:
+        yield _labelled("left", said(f"{count(len(left), 'finding')} for you to judge", "warning"))
+        yield from map(finding_para, left)
+
+
+def _waits(board: Board, row: Row) -> Iterator[Para]:
+    blockers: Sequence[Row] = [board.by_key[key] for key in row.blockers if key in board.by_key]
+    if row.flag is Flag.WAIT and blockers:
+        yield para("It waits for", "muted")
+        for each in blockers:
+            yield Cut(joined([words.titled(each), said(each.says, "muted")]), fit(words.flag(each), 7))

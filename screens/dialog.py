@@ -1,0 +1,210 @@
+"""A question over the screen: choose, type, or both."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+from textual.app import ComposeResult
+from textual.screen import ModalScreen
+
+from seats.text import printable
+from widgets.canvas import Canvas
+from widgets.field import Field
+from widgets.page import Block, Page
+from widgets.table import Table
+from widgets.text import Line, cells, fit, joined, plain, spread
+
+_STEPS = {
+    "down": 1,
+    "up": -1,
+    "ctrl+n": 1,
+    "ctrl+p": -1,
+    "tab": 1,
+    "shift+tab": -1,
+    "pagedown": 10,
+    "pageup": -10,
+}
+_VI_STEPS = {"j": 1, "k": -1}
+
+
+@dataclass(frozen=True)
+class Choice:
+    label: Line
+    take: Callable[[], None] = lambda: None
+    key: str = ""  # takes it at once, where nothing is being typed
+    note: Line = ()
+    preview: Callable[[], None] = lambda: None  # as the cursor comes to it
+
+
+class Overlay(ModalScreen[None]):
+    DEFAULT_CSS = """
+    Overlay { align: center middle; background: $background 55%; overflow: hidden hidden; }
+    Overlay > Pane { width: 76; max-width: 100%; height: auto; max-height: 90%; }
+    """
+
+    def press(self, key: str, character: str | None) -> None:
+        raise NotImplementedError
+
+    def paste(self, text: str) -> None:
+        """Pasted text is never read as keys."""
+
+    def close(self) -> None:
+        if self.app.screen is self:
+            self.app.pop_screen()
+
+
+class Menu(Table):
+    CLICKS = 1
+
+
+class Dialog(Overlay):
+    """With a field and choices, typing narrows the choices. `typed` gets text that is none of them."""
+
+    DEFAULT_CSS = (
+        "Dialog.-search { align: center top; } Dialog.-search > Pane { margin-top: 2; max-height: 80%; }"
+    )
+
+    def __init__(
+        self,
+        heading: str,
+        text: Sequence[Block] = (),
+        choices: Sequence[Choice] = (),
+        field: Field | None = None,
+        typed: Callable[[str], None] | None = None,
+        dropped: Callable[[], None] = lambda: None,
+        start: int = 0,
+    ) -> None:
+        super().__init__(classes="-search" if field and choices else "")
+        self._text, self._field, self._typed, self._dropped = text, field, typed, dropped
+        self._choices = self._offered = choices
+        self._menu = Menu(self._line, lambda: self._offered[self._menu.index].preview(), self._above, heading)
+        self._menu.lit = True
+        self._menu.footing = _hints(("enter", "choose" if choices else "send"), ("esc", "cancel"))
+        self._offer()
+        self._menu.index = start
+
+    def compose(self) -> ComposeResult:
+        yield self._menu
+
+    def press(self, key: str, character: str | None) -> None:
+        if key in ("escape", "ctrl+c"):
+            self.close()
+            self._dropped()
+        elif key == "enter":
+            self._take()
+        elif key in _STEPS:
+            self._menu.step(_STEPS[key])
+        elif self._field:
+            self._field.press(key, character)
+            self._offer()
+        elif hot := [index for index, choice in enumerate(self._offered) if choice.key == character]:
+            self._menu.index = hot[0]
+            self._take()
+        elif key in _VI_STEPS:
+            self._menu.step(_VI_STEPS[key])
+
+    def paste(self, text: str) -> None:
+        if self._field:
+            self._field.insert(pasted(text))
+            self._offer()
+
+    def on_canvas_clicked(self, event: Canvas.Clicked) -> None:
+        if self.is_active:
+            self.press("enter" if event.name == "open" else event.name, None)
+
+    def _take(self) -> None:
+        text = self._field.text.strip() if self._field else ""
+        if self._offered:
+            self.close()
+            self._offered[self._menu.index].take()
+        elif self._typed and text:
+            self.close()
+            self._typed(text)
+
+    def _offer(self) -> None:
+        text = self._field.text.strip() if self._field else ""
+        self._offered = offered = _matching(self._choices, text)
+        if (
+            (typed := self._typed)
+            and text
+            and self._choices
+            and text not in [plain(each.label) for each in offered]
+        ):
+            self._offered = [
+                *offered,
+                Choice(((text, ""),), lambda: typed(text), note=(("as typed", "muted"),)),
+            ]
+        self._menu.keys = ()
+        self._menu.show([str(index) for index in range(len(self._offered))], asked=True)
+        if text and self._offered:
+            self._offered[0].preview()
+
+    def _above(self, room: int) -> Sequence[Line]:
+        lines = [row for block in self._text for row in block.rows(room)]
+        lines += [()] * bool(lines)
+        if self._field:
+            lines += self._field.rows(room)
+            lines += [(("─" * room, "faint"),)] * bool(self._choices)
+            lines += [(("Nothing matches.", "muted"),)] * bool(self._choices and not self._offered)
+        return lines
+
+    def _line(self, index: int, room: int) -> Line:
+        choice = self._offered[index]
+        widest = min(max(cells(each.label) for each in self._choices), room // 2)
+        label = (*fit(choice.label, max(widest, cells(choice.label))), ("  ", ""), *choice.note)
+        key = ((choice.key, "accent bold"),)
+        if self._field:
+            return spread(label, ((" ", ""), *key), room)
+        return fit((*fit(key, 3), *label), room)
+
+
+class Sheet(Overlay):
+    """Something to read."""
+
+    DEFAULT_CSS = "Sheet > Pane { width: 104; max-height: 100%; }"
+
+    def __init__(self, heading: str, text: Sequence[Block]) -> None:
+        super().__init__()
+        self._page = Page(heading)
+        self._page.lit, self._page.footing = True, _hints(("↑↓", "scroll"), ("esc", "close"))
+        self._page.show(text)
+
+    def compose(self) -> ComposeResult:
+        yield self._page
+
+    def press(self, key: str, character: str | None) -> None:
+        if rows := (_STEPS | _VI_STEPS | {"space": 10}).get(key):
+            self._page.step(rows)
+        elif key in ("g", "G", "home", "end"):
+            self._page.jump(end=key in ("G", "end"))
+        else:
+            self.close()
+
+    def on_canvas_clicked(self) -> None:
+        self.close()
+
+
+def pasted(text: str) -> str:
+    return printable(text.replace("\r\n", "\n").replace("\r", "\n"))
+
+
+def _hints(*hints: tuple[str, str]) -> Line:
+    links = {"esc": " @escape", "enter": " @enter"}
+    return joined(
+        [
+            ((key, f"accent bold{links.get(key, '')}"), (f" {does}", f"muted{links.get(key, '')}"))
+            for key, does in hints
+        ]
+    )
+
+
+def _matching(choices: Sequence[Choice], text: str) -> Sequence[Choice]:
+    """Those that hold every word, with the ones whose label matches best first."""
+    text = text.casefold()
+    labels = [(plain(each.label).casefold(), each) for each in choices]
+    found = [
+        (label, each)
+        for label, each in labels
+        if all(word in f"{label} {plain(each.note).casefold()}" for word in text.split())
+    ]
+    found.sort(key=lambda pair: (pair[0] != text, not pair[0].startswith(text), text not in pair[0]))
+    return [each for _, each in found]

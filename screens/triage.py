@@ -1,0 +1,366 @@
+"""The keys that act on a run. They are the same on the board and on each of the run's own screens."""
+
+import os
+import time
+from collections.abc import Callable, Sequence
+from functools import partial
+from pathlib import Path
+
+from alf_tui.store import commands, history
+from alf_tui.store.board import Row
+from alf_tui.store.runs import Flag
+from screens.actions import WhyNot, action
+from screens.client import Client, Desk
+from screens.dialog import Choice, Dialog
+from screens.view import ANYWHERE, View
+from screens.words import prose, said, titled
+from widgets.field import Field
+from widgets.table import GLANCE_SECONDS
+from widgets.text import Para, para
+
+DECIDE, READ = "Deciding on a row", "Reading a row"
+
+
+def _row_with(why_not: Callable[[Row], str | None]) -> WhyNot:
+    return lambda view: why_not(view.row) if view.row else "no row is selected"
+
+
+def _takes(signal: str) -> WhyNot:
+    return _row_with(lambda row: commands.why_not(row, signal))
+
+
+def _has(artefact: str, lack: str) -> WhyNot:
+    def why_not(view: "Triage") -> str | None:
+        if view.row and history.has_artefact(view.client.store, view.row.key, artefact):
+            return None
+        return f"{view.row.key} {lack}" if view.row else "no row is selected"
+
+    return why_not
+
+
+def _on_work(view: "Triage") -> str | None:
+    """For a parked run that has a branch to work on."""
+    return _takes("unpark")(view) or _row_with(
+        lambda row: None if row.card.branch else f"nothing of {row.key} is built yet"
+    )(view)
+
+
+a_row = _row_with(lambda row: None)
+
+
+class Triage(View):
+    def __init__(self, client: Client) -> None:
+        super().__init__(client)
+        self._watched: tuple[str, int] | None = None
+        self._changed = float("-inf")
+
+    @property
+    def row(self) -> Row | None:
+        raise NotImplementedError
+
+    @property
+    def chosen(self) -> Row:
+        """The row, for an action that applies only when there is one."""
+        assert self.row
+        return self.row
+
+    @property
+    def steady(self) -> bool:
+        """False while the row is one that the person cannot have read yet."""
+        return time.monotonic() - self._changed > GLANCE_SECONDS
+
+    def visit(self, row: Row) -> None:
+        self.client.host.go(self.screen_for(row), row.key)
+
+    def look(self) -> None:
+        super().look()
+        before, row = self._watched, self.row
+        self._watched = (row.key, row.version) if row else None
+        if before and row and before[0] == row.key and before[1] != row.version:
+            self._changed = time.monotonic()
+
+    def perform(self, name: str) -> None:
+        if self.actions[name].group == DECIDE and not self.steady and not self.why_not(name):
+            self.client.say(
+                "That row has only just changed, so nothing was done. Look, and press again.", "warning"
+            )
+        else:
+            super().perform(name)
+
+    def label(self, name: str) -> str:
+        return "resume" if name == "pause" and self.client.board.line.paused else super().label(name)
+
+    def screen_for(self, row: Row) -> str:
+        """The one that shows what matters about the row now."""
+        has = partial(history.has_artefact, self.client.store, row.key)
+        if row.seat:
+            return "log"
+        if has("plan.json"):
+            return "plan"
+        return "draft" if row.flag in (Flag.DONE, Flag.MERGED) and has("draft.md") else "ticket"
+
+    def _send(self, name: str, done: str) -> Callable[..., None]:
+        """Bound to the row as it is now: if it changes while a dialog is open, the engine refuses."""
+        return partial(self.client.command, self.chosen, name, f"{self.chosen.key} {done}.")
+
+    def _about(self, text: str) -> list[Para]:
+        return [Para(titled(self.chosen)), *prose(text, "muted")]
+
+    def _confirm(self, heading: str, text: str, yes: str, then: Callable[[], None]) -> None:
+        choices = [Choice(said(yes, "error"), then, "y"), Choice(said("No, leave it"), key="n")]
+        self.ask(Dialog(heading, self._about(text), choices, start=1))
+
+    def _note(self, heading: str, text: str, then: Callable[[str], None]) -> None:
+        self.ask(Dialog(heading, self._about(text), field=Field(), typed=then))
+
+    @action("a", "approve", "Approve exactly this text", _takes("approve"), DECIDE)
+    def do_approve(self) -> None:
+        self._send("approve", "is approved")()
+
+    @action("w", "answer", "Write or choose the answer", _takes("answer"), DECIDE)
+    def do_answer(self) -> None:
+        card, send = self.chosen.card, self._send("answer", "has your answer")
+        choices = [Choice(said(text), partial(send, text=text)) for text in card.choices]
+        text = [Para(titled(self.chosen)), *prose(card.question or "")]
+        self.ask(Dialog("Answer", text, choices, Field(hint="your answer"), lambda text: send(text=text)))
+
+    @action("r u", "retry", "Unpark: go on from the saved work", _takes("unpark"), DECIDE)
+    def do_retry(self) -> None:
+        self._send("unpark", "is unparked")()
+
+    @action(
+        "R",
+        "retry with a note",
+        "Unpark, and tell the Developer what to change",
+        _takes("unpark"),
+        DECIDE,
+    )
+    def do_note(self) -> None:
+        send = self._send("unpark", "is unparked with your note")
+        self._note(
+            "Retry with a note",
+            "The Developer resumes from the saved work, and reads this first.",
+            lambda note: send(note=note),
+        )
+
+    @action(
+        "h",
+        "hand to another agent",
+        "Unpark with an agent of your choice",
+        lambda view: (
+            _takes("unpark")(view)
+            or (None if view.client.board.line.agents else "the line has named no agents yet")
+        ),
+        DECIDE,
+    )
+    def do_hand(self) -> None:
+        choices = [
+            Choice(
+                said(name),
+                partial(self._send("unpark", f"is handed to {name}"), agent=name),
+                str(number)[: number < 10],
+            )
+            for number, name in enumerate(self.client.board.line.agents, 1)
+        ]
+        self.ask(Dialog("Hand to another agent", self._about("It starts from the saved work."), choices))
+
+    @action("S", "ship as it is", "Draft it now, with its findings listed", _on_work, DECIDE)
+    def do_ship(self) -> None:
+        text = "It becomes a draft that lists what is open, and says that you shipped it."
+        self._confirm(
+            "Ship it as it is?",
+            text,
+            "Yes, ship it",
+            partial(self._send("unpark", "is being shipped"), ship=True),
+        )
+
+    @action("!", "take over", "Work on it in a shell, then hand it back", _on_work, DECIDE)
+    def do_take_over(self) -> None:
+        row, host = self.chosen, self.client.host
+        send = self._send("unpark", "is handed back, to be checked and reviewed")
+
+        def prepare() -> tuple[Desk, Path]:
+            desk = host.factory.desk(row)
+            return desk, desk.open()
+
+        def work(desk: Desk, folder: Path) -> None:
+            greeting = (
+                f"This is the saved work of {row.key}. Edit and commit as you like, then exit the shell."
+            )
+            if not host.in_terminal([os.environ.get("SHELL") or "sh"], folder, greeting):
+                return
+            hand_back = partial(host.background, desk.hand_back, lambda commit: send(commit=commit))
+            choices = [
+                Choice(
+                    said("Hand it back"),
+                    hand_back,
+                    "y",
+                    said("your work is committed, checked and reviewed", "muted"),
+                ),
+                Choice(
+                    said("Not yet"),
+                    key="n",
+                    note=said("it stays parked, and the worktree stays as it is", "muted"),
+                ),
+            ]
+            self.app.push_screen(Dialog("Hand it back?", [Para(titled(row))], choices))
+
+        self.client.say("Preparing a worktree…", "")
+        host.background(prepare, lambda prepared: work(*prepared))
+
+    @action(
+        "e",
+        "edit",
+        "Open it in $EDITOR. The gate runs again",
+        _row_with(lambda row: None if row.card.source else f"{row.key} has no file"),
+        DECIDE,
+    )
+    def do_edit(self) -> None:
+        self.edit(self.chosen.card.source or "")
+
+    @action("b", "send back", "Reject it with a note, to be reworked", _takes("reject"), DECIDE)
+    def do_reject(self) -> None:
+        send = self._send("reject", "is sent back")
+        self._note("Send back", "What should change?", lambda note: send(note=note))
+
+    @action(
+        "B",
+        "build afresh",
+        "Reject a draft with a note, to be built anew",
+        lambda view: _takes("reject")(view) or _has("draft.md", "has no draft")(view),
+        DECIDE,
+    )
+    def do_restart(self) -> None:
+        send = self._send("reject", "is sent back to be built afresh")
+        text = "The ticket is built again from its base. What should be different?"
+        self._note("Build afresh", text, lambda note: send(note=note, restart=True))
+
+    @action("K", "restack", "Rebase the draft on its base now", _takes("restack"), DECIDE)
+    def do_restack(self) -> None:
+        self._send("restack", "is being restacked")()
+
+    @action("A", "adopt a branch", "You built it by hand: name the branch", _takes("adopt"), DECIDE)
+    def do_adopt(self) -> None:
+        send = self._send("adopt", "adopts your branch")
+        self._note(
+            "Adopt a branch",
+            "Which branch holds it? What depends on it will stack there.",
+            lambda branch: send(branch=branch),
+        )
+
+    @action("x", "cancel", "End this run. Its saved work is kept", _takes("cancel"), DECIDE)
+    def do_cancel(self) -> None:
+        text = "The run ends, and any worker on it is stopped. Its saved work is kept."
+        self._confirm("Cancel this run?", text, "Yes, cancel it", self._send("cancel", "is cancelled"))
+
+    @action(
+        "d", "read the draft", "Its body, diff and findings", _has("draft.diff", "has no draft yet"), READ
+    )
+    def do_draft(self) -> None:
+        self.client.host.go("draft", self.chosen.key)
+
+    @action(
+        "P", "read the plan", "Its text, graph, risk and problems", _has("plan.json", "is not a plan"), READ
+    )
+    def do_plan(self) -> None:
+        self.client.host.go("plan", self.chosen.key)
+
+    @action(
+        "c y",
+        "copy merge command",
+        "Copy the command that merges the draft",
+        _has("merge.txt", "has no draft to merge"),
+        READ,
+    )
+    def do_copy(self) -> None:
+        command = (history.artefact(self.client.store, self.chosen.key, "merge.txt") or "").strip()
+        self.app.copy_to_clipboard(command)
+        self.client.say(f"Copied: {command}")
+
+    @action(
+        "o",
+        "open its page",
+        "Open the draft's page in a browser",
+        _row_with(
+            lambda row: (
+                None
+                if (row.card.url or "").startswith(("http://", "https://"))
+                else f"{row.key} has no page on a forge"
+            )
+        ),
+        READ,
+    )
+    def do_browse(self) -> None:
+        self.app.open_url(self.chosen.card.url or "")
+        self.client.say(f"Opened {self.chosen.card.url}")
+
+    @action("i", "read the ticket", "Its evidence in full, and its text", a_row, READ)
+    def do_ticket(self) -> None:
+        self.client.host.go("ticket", self.chosen.key)
+
+    @action("l", "log", "What its agents and checks printed", a_row, READ)
+    def do_log(self) -> None:
+        self.client.host.go("log", self.chosen.key)
+
+    @action("t", "trace", "Its steps, gates and tool calls in time", a_row, READ)
+    def do_trace(self) -> None:
+        self.client.host.go("trace", self.chosen.key)
+
+    @action(
+        "space",
+        "next for you",
+        "Go to the next row that needs you, or else the next draft",
+        lambda view: None if view.due() else "nothing needs you",
+        ANYWHERE,
+    )
+    def do_next(self) -> None:
+        due = self.due()
+        keys = [row.key for row in due]
+        here = keys.index(self.row.key) if self.row and self.row.key in keys else -1
+        self.visit(due[(here + 1) % len(due)])
+
+    def due(self) -> Sequence[Row]:
+        flagged = self.client.board.flagged
+        return [*flagged[Flag.PARK], *flagged[Flag.ASK], *flagged[Flag.CHECK]] or flagged[Flag.DONE]
+
+    @action("s", "start", "Pick a target, see what the gate would refuse, and start it", group=ANYWHERE)
+    def do_start(self) -> None:
+        host = self.client.host
+
+        def pick(targets: Sequence[str]) -> None:
+            choices = [Choice(said(target), partial(host.go, "target", target)) for target in targets]
+            text = [
+                para(
+                    "A ticket folder, one ticket or a plan. You see its tickets before anything starts.",
+                    "muted",
+                )
+            ]
+            self.app.push_screen(
+                Dialog("Start a target", text, choices, Field(hint="a path"), partial(host.go, "target"))
+            )
+
+        host.background(host.factory.targets, pick)
+
+    @action("1", "board", "The board", group=ANYWHERE)
+    def do_board(self) -> None:
+        self.client.host.go("board")
+
+    @action("2", "seats", "Every seat, with its agent, CPU and memory", group=ANYWHERE)
+    def do_seats(self) -> None:
+        self.client.host.go("seats")
+
+
+class RunView(Triage):
+    """A screen about one run."""
+
+    def __init__(self, client: Client, key: str) -> None:
+        super().__init__(client)
+        self.run_key = key
+
+    @property
+    def row(self) -> Row | None:
+        return self.client.board.by_key.get(self.run_key)
+
+    def tabs(self) -> Sequence[str]:
+        first = "ticket" if self.why_not("plan") else "plan"
+        return ["board", *(name for name in (first, "log", "trace", "draft") if not self.why_not(name))]
