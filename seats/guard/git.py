@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from functools import cached_property
 
 from seats.guard import reasons
-from seats.guard.scratch import is_scratch
+from seats.guard.scratch import is_scratch, is_temporary
 from seats.guard.shell import UNKNOWN
 
 # The shim hands these straight to git. Being built in, none of them can be an alias.
@@ -134,7 +134,7 @@ def refusal(call: Call, shim_follows: bool) -> str | None:
         return reasons.TOKEN
     if _PUSHING.match(" ".join([call.name, *call.rest])):
         folder = call.folder
-        not_made_yet = shim_follows and folder and not call.repository and is_scratch(folder)
+        not_made_yet = shim_follows and folder and not call.repository and is_temporary(folder)
         return None if not_made_yet or _pushes_scratch(call) else reasons.PUSH
     if call.name in _MERGING:
         reason = reasons.MERGE
@@ -164,20 +164,22 @@ def _pushes_scratch(call: Call) -> bool:
         for before, word in zip(["", *call.rest], call.rest, strict=False)
         if not word.startswith("-") and before not in ("-o", "--push-option", "--receive-pack", "--exec")
     ]
-    named = words[:1] or [word.removeprefix("--repo=") for word in call.rest if word.startswith("--repo=")]
-    if not named:  # any of these may be the default
-        defaults = (
-            call.ask("config", "--get-regexp", r"^(remote\.pushdefault|branch\..*\.(push)?remote)$") or ""
-        )
-        named = [
-            *(call.ask("remote") or "").split(),
-            *(line.partition(" ")[2] for line in defaults.splitlines()),
-        ]
+    listing = (call.ask("config", "--list", "-z") or "").split("\0")
+    settings = [entry.partition("\n")[::2] for entry in listing]
+
+    def values(key: str) -> list[str]:
+        return [value for name, value in settings if re.fullmatch(key, name)]
+
+    names = words[:1] or [word.removeprefix("--repo=") for word in call.rest if word.startswith("--repo=")]
+    # Rather than choose among defaults and rewrites as git would, ask it of every one.
+    names = names or values(r"remote\.(pushdefault|.*\.(push)?url)|branch\..*\.(push)?remote")
+    urls = [url for name in names for url in values(rf"remote\.{re.escape(name)}\.(push)?url") or [name]]
+    for key, start in settings:
+        if rewrite := re.fullmatch(r"url\.(.*)\.(push)?insteadof", key):
+            urls += [rewrite[1] + url.removeprefix(start) for url in urls if url.startswith(start)]
     top = call.ask("rev-parse", "--show-toplevel") or call.repository
-    for name in named:
-        urls = call.ask("remote", "get-url", "--push", "--all", "--", name)
-        for url in (urls or call.ask("ls-remote", "--get-url", "--", name) or UNKNOWN).splitlines():
-            path = os.path.expanduser(url.removeprefix("file://"))
-            if UNKNOWN in path or re.match(r"[^/]*:", path) or not is_scratch(os.path.join(top, path)):
-                return False
-    return True
+    paths = [os.path.expanduser(url.removeprefix("file://")) for url in urls]
+    return all(
+        UNKNOWN not in path and not re.match(r"[^/]*:", path) and is_scratch(os.path.join(top, path))
+        for path in paths
+    )

@@ -6,10 +6,15 @@ MARK = ".alf-scratch"  # in a folder that is the job's own; tests often empty th
 
 
 def is_scratch(path: str) -> bool:
-    path = os.path.realpath(path)
+    """A build may also clone what it needs into the seat."""
     seat = os.environ.get("ALF_WORKTREE")
-    if seat and path.startswith(os.path.realpath(seat) + "/"):
-        return True
+    return bool(seat and os.path.realpath(path).startswith(os.path.realpath(seat) + "/")) or is_temporary(
+        path
+    )
+
+
+def is_temporary(path: str) -> bool:
+    path = os.path.realpath(path)
     while not os.path.exists(path):
         path = os.path.dirname(path)
     while not os.path.exists(os.path.join(path, MARK)):

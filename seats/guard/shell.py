@@ -10,6 +10,7 @@ _PLAIN = re.compile(r"""[^\s\\'"`$;&|()<>]+""")
 _QUOTED = re.compile(r"""[^\\"`$]+""")
 _VARIABLE = re.compile(r"\$(?:([A-Za-z_]\w*|[\d@*#?$!])|\{(\w+)\}|\{[^}]*\}?)")
 _ANSI = re.compile(r"\$'((?:[^\\']|\\.)*)'?", re.DOTALL)
+_ANSI_ESCAPE = re.compile(r"\\(?:x([\da-fA-F]{1,2})|([0-7]{1,3})|(.))", re.DOTALL)
 _BACKTICKS = re.compile(r"`((?:[^\\`]|\\.)*)`?", re.DOTALL)
 _REDIRECTION = re.compile(r"\d*(<<<|<<-?|&>>?|[<>]&|>>|>\||<>|[<>])(?!\()[ \t]*")
 _GAP = re.compile(r"(?:[^\S\n]|\\\n)*(?:#.*)?")
@@ -28,6 +29,12 @@ def commands(text: str, variables: Mapping[str, str]) -> list[Command]:
     found: list[Command] = []
     _Parser(text, dict(variables), found).script()
     return found
+
+
+def _unescape(found: re.Match[str]) -> str:
+    if found[3]:
+        return {"n": "\n", "t": "\t"}.get(found[3], found[3])
+    return chr(int(found[1], 16) if found[1] else int(found[2], 8))
 
 
 class _Parser:
@@ -101,7 +108,7 @@ class _Parser:
             elif char == "\\":
                 words[-1] += self._escaped()
             elif ansi := self._take(_ANSI):
-                words[-1] += ansi[1].encode(errors="replace").decode("unicode_escape", "replace")
+                words[-1] += _ANSI_ESCAPE.sub(_unescape, ansi[1])
             else:
                 value = self._expansion()
                 first, *more = [value] if _ASSIGNMENT.match(words[-1]) else re.split(r"\s+", value)

@@ -82,12 +82,12 @@ def _put_back(before: Path, path: Path, aside: Path) -> None:
 
 
 def _mode(path: Path) -> int:
-    """0 for what is absent, or is something like a pipe that cannot be copied."""
+    """0 for what is absent. Whatever has no content to copy counts as a pipe."""
     try:
         mode = path.lstat().st_mode
     except (FileNotFoundError, NotADirectoryError):
         return 0
-    return mode if stat.S_ISREG(mode) or stat.S_ISDIR(mode) or stat.S_ISLNK(mode) else 0
+    return mode if stat.S_ISREG(mode) or stat.S_ISDIR(mode) or stat.S_ISLNK(mode) else stat.S_IFIFO
 
 
 def _copy(source: Path, to: Path) -> None:
@@ -97,6 +97,8 @@ def _copy(source: Path, to: Path) -> None:
         for name in os.listdir(source):
             _copy(source / name, to / name)
         to.chmod(mode)
+    elif stat.S_ISFIFO(mode):
+        os.mkfifo(to)
     elif mode:
         shutil.copy2(source, to, follow_symlinks=False)
 
@@ -110,8 +112,8 @@ def _same(before: Path, now: Path) -> bool:
             return all(_same(before / name, now / name) for name in {*os.listdir(before), *os.listdir(now)})
         if stat.S_ISLNK(mode):
             return os.readlink(before) == os.readlink(now)
-        return not mode or (
-            before.stat().st_size == now.stat().st_size and before.read_bytes() == now.read_bytes()
-        )
+        if stat.S_ISREG(mode):
+            return before.stat().st_size == now.stat().st_size and before.read_bytes() == now.read_bytes()
+        return True
     except PermissionError:
         return False

@@ -50,6 +50,10 @@ class Bubblewrap:
         scope = self._scope if any(name.startswith("@") for name in bound) else []  # it costs a Python
         return [*scope, self._program, *_BASE, *_mounts(table), "--chdir", policy.seat, "--", *argv]
 
+    def exposed(self, policy: Policy) -> list[str]:
+        """A mount needs something to cover, and it covers a link's target rather than the link."""
+        return [path for path in policy.protected if os.path.islink(path) or not os.path.exists(path)]
+
     def gaps(self) -> list[str]:
         gaps = [
             "A job can add settings or hooks where an agent has no such file yet. The audit removes them.",

@@ -25,7 +25,7 @@ _PRIVATE = {
     "cache/npm": ("npm_config_cache",),
     "cache/node-gyp": ("npm_package_config_node_gyp_devdir",),
     "cache/pnpm-home": ("PNPM_HOME",),  # its store is in here
-    "cache/pnpm-store": ("pnpm_config_store_dir", "npm_config_store_dir"),
+    "cache/pnpm-store": ("pnpm_config_store_dir",),
     "cache/corepack": ("COREPACK_HOME",),
     "cache/yarn": ("YARN_CACHE_FOLDER",),
     "cache/yarn-global": ("YARN_GLOBAL_FOLDER",),
@@ -40,7 +40,7 @@ _PRIVATE = {
     "cache/composer": ("COMPOSER_CACHE_DIR",),
     "cache/ccache": ("CCACHE_DIR",),
 }
-_REPLACED = {name.upper() for names in _PRIVATE.values() for name in names}
+_REPLACED = {"NPM_CONFIG_STORE_DIR", *(name.upper() for names in _PRIVATE.values() for name in names)}
 # These would lead a tool from the seat back to the person's checkout, or make it wait for a terminal.
 _ELSEWHERE = {"OLDPWD", "PWD", "VIRTUAL_ENV", "UV_PROJECT", "UV_PROJECT_ENVIRONMENT", "CARGO_TARGET_DIR", "_"}
 _GIT_KEPT = ("GIT_AUTHOR_", "GIT_COMMITTER_", "GIT_SSL_CA", "GIT_CONFIG_GLOBAL", "GIT_CONFIG_SYSTEM")
@@ -63,6 +63,8 @@ def environment(policy: Policy) -> dict[str, str]:
         _make(private / folder)
     _lend_cargo_settings(private / "cache" / "cargo")
     places = {name: f"{private}/{folder}" for folder, names in _PRIVATE.items() for name in names}
+    if os.path.exists(f"{policy.seat}/pnpm-lock.yaml"):  # before pnpm 11; npm warns of it at every start
+        places["npm_config_store_dir"] = places["pnpm_config_store_dir"]
     seat = {"PWD": policy.seat, "ALF_WORKTREE": policy.seat}
     return _installed() | inherited(policy) | places | clean_settings(policy).variables | _FIXED | seat
 

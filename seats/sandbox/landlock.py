@@ -51,6 +51,9 @@ class Landlock:
             *with_clean_git(policy, table.copies, argv),
         ]
 
+    def exposed(self, policy: Policy) -> list[str]:
+        return list(policy.protected)
+
     def gaps(self) -> list[str]:
         gaps = [
             "A job can change an agent's settings and hooks, and its seat's .git. The audit puts them back.",

@@ -21,7 +21,8 @@ def main() -> None:
     pairs, argv = list(zip(sys.argv[2:end:2], sys.argv[3:end:2], strict=True)), sys.argv[end + 1 :]
     try:
         # The broker is inside this too, so it can reach the job's abstract sockets and no others.
-        kernel.restrict(None, kernel.ABSTRACT_SOCKETS)
+        # Beside a layer with rules on paths, one without any would forbid moves between folders.
+        kernel.restrict(None if mode == "scope" else [("/", kernel.WRITE)], kernel.ABSTRACT_SOCKETS)
         if mode != "scope":
             kernel.drop_privileges()
             rules = {path: _RIGHTS.get(access, 0) for access, path in pairs if access != "socket"}

@@ -19,6 +19,9 @@ class Sandbox(Protocol):
     def confine(self, policy: Policy, argv: Sequence[str]) -> list[str]:
         """The command line that runs `argv` inside it. Ask just before the job starts."""
 
+    def exposed(self, policy: Policy) -> list[str]:
+        """The protected paths that it cannot hold, for the audit. A change to the others is the person's."""
+
     def gaps(self) -> list[str]:
         """What it cannot enforce on this machine."""
 
@@ -38,6 +41,9 @@ class Off:
 
     def confine(self, policy: Policy, argv: Sequence[str]) -> list[str]:
         return list(argv)
+
+    def exposed(self, policy: Policy) -> list[str]:
+        return list(policy.protected)
 
     def gaps(self) -> list[str]:
         return ["The sandbox is off: a job can read and write whatever you can, your credentials included."]

@@ -38,6 +38,9 @@ class Seatbelt:
         table.grant(os.path.expanduser("~/Library/Keychains"), "write")  # an agent saves its sign-in there
         return [_PROGRAM, "-p", "\n".join(_profile(table)), *with_clean_git(policy, table.copies, argv)]
 
+    def exposed(self, policy: Policy) -> list[str]:
+        return list(policy.protected)  # until the profile has been seen to hold
+
     def gaps(self) -> list[str]:
         return [
             "Seatbelt support has never been tested on a Mac.",
