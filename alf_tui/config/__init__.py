@@ -1,0 +1,1 @@
+"""`.alf/config.yaml`: its shape, reading it, and finding what it leaves out."""

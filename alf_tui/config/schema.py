@@ -1,0 +1,173 @@
+"""What the configuration may say, and every default."""
+
+import re
+from functools import cache
+from typing import Annotated, Any, Literal
+
+import jinja2
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, model_validator
+
+from alf_tui.gates.scope import GUARDED
+from seats.agents.adapter import Agent
+from seats.agents.registry import ADAPTERS
+from seats.jobs.spec import Caps
+
+_UNITS = {"s": 1, "m": 60, "h": 3600}
+
+
+def _seconds(value: Any) -> Any:
+    if not isinstance(value, str):
+        return value
+    if not re.fullmatch(r"(\d+(\.\d+)? *[smh] *)+", value.lower()):
+        raise ValueError("give a number with s, m or h, such as 90s or 45m")
+    return sum(float(number) * _UNITS[unit] for number, unit in re.findall(r"([\d.]+) *(.)", value.lower()))
+
+
+def _inside(path: str) -> str:
+    if path.startswith(("/", "~")) or {"..", ".git"} & set(path.split("/")) or not path.strip("./"):
+        raise ValueError("give a path inside the repository, such as .env")
+    return path.removeprefix("./").rstrip("/")
+
+
+def _template(text: str) -> str:
+    try:
+        _compiled(text)
+    except jinja2.TemplateSyntaxError as error:
+        raise ValueError(f"the template is broken: {error.message}") from None
+    return text
+
+
+@cache
+def _compiled(template: str) -> jinja2.Template:
+    return jinja2.Environment().from_string(template)
+
+
+def fill(template: str, **values: object) -> str:
+    """One of the configuration's `templates`."""
+    return _compiled(template).render(values)
+
+
+_one_or_more = BeforeValidator(lambda value: [value] if isinstance(value, str) else value)
+Duration = Annotated[float, BeforeValidator(_seconds), Field(gt=0)]
+Words = Annotated[list[str], _one_or_more]
+Command = Annotated[str, Field(min_length=1)]
+Template = Annotated[str, AfterValidator(_template)]
+
+
+class Section(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
+
+
+class Check(Section):
+    run: Command
+    paths: Words = []  # only when the change touches one of these
+    timeout: Duration = 30 * 60
+    exclusive: bool = False
+
+    @model_validator(mode="before")
+    @classmethod
+    def _bare_command(cls, value: Any) -> Any:
+        return {"run": value} if isinstance(value, str) else value
+
+
+class Limits(Section):
+    files: int = Field(40, gt=0)
+    diff_lines: int = Field(2000, gt=0)
+
+
+class AgentConfig(Section):
+    cli: str
+    vendor: str | None = None
+    model: str | None = None
+    effort: str | None = None
+    command: list[str] = []
+    writable: Words = []
+    readable: Words = []
+    credentials: Words = []
+
+    @model_validator(mode="after")
+    def _complete(self) -> "AgentConfig":
+        if self.cli not in ADAPTERS:
+            raise ValueError(f"cli is {self.cli}, which is none of {', '.join(ADAPTERS)}")
+        adapter = ADAPTERS[self.cli]
+        if not (self.command or adapter.program):
+            raise ValueError("name its program, as in `command: [python3, /opt/agent.py]`")
+        if not (self.vendor or adapter.vendor):
+            raise ValueError("name its `vendor`, so that another vendor can review its work")
+        return self
+
+    def pinned(self, name: str) -> Agent:
+        adapter = ADAPTERS[self.cli]
+        vendor = (self.vendor or adapter.vendor or "").casefold()
+        return Agent(
+            name,
+            self.cli,
+            vendor,
+            self.model or adapter.model,
+            self.effort or adapter.effort,
+            tuple(self.command),
+        )
+
+
+class Role(Section):
+    agents: Words = []
+    timeout: Duration = 45 * 60
+    silence: Duration = 15 * 60
+    max_usd: float | None = Field(None, gt=0)
+    max_turns: int | None = Field(None, gt=0)
+    tools: Words | None = None
+    mcp: dict[str, dict[str, Any]] = {}
+    skills: Words = []
+    writes: Words = []  # the write boundary; empty is everywhere but .alf/
+
+    @property
+    def caps(self) -> Caps:
+        return Caps(self.timeout, self.silence, self.max_turns, self.max_usd)
+
+
+class Services(Section):
+    up: Command
+    down: Command | None = None
+
+
+class Templates(Section):
+    branch: Template = "alf/{{ target }}/{{ id }}-{{ slug }}"
+    commit: Template = "{{ subject }}\n\n{{ summary }}\n\nTicket: {{ key }}"
+    body: Template = "{{ body }}"
+
+
+class Config(Section):
+    base: str | None = None
+    forge: Literal["local"] = "local"
+    lanes: int = Field(2, ge=1, le=2)
+    sandbox: Literal["auto", "off", "bubblewrap", "landlock", "seatbelt"] = "auto"
+    setup: str = ""
+    setup_credentials: Words = []
+    copied: Annotated[list[Annotated[str, AfterValidator(_inside)]], _one_or_more] = Field([], alias="copy")
+    checks: dict[str, Check] = {}
+    limits: Limits = Limits()
+    guarded: dict[str, Words] = {}
+    env: dict[str, str] = {}
+    services: Services | None = None
+    writable: Words = []
+    readable: Words = []
+    agents: dict[str, AgentConfig] = {}
+    roles: dict[str, Role] = {}
+    templates: Templates = Templates()
+
+    def role(self, name: str, *, writes: bool) -> Role:
+        """A role that is left out uses the developer's agents if it writes, else the reviewer's."""
+        own, like = (
+            self.roles.get(name, Role()),
+            self.roles.get("developer" if writes else "reviewer", Role()),
+        )
+        max_usd, max_turns = (8, 200) if writes else (4, 80)
+        filled = {
+            "agents": own.agents or like.agents or list(self.agents),
+            "max_usd": own.max_usd or max_usd,
+            "max_turns": own.max_turns or max_turns,
+        }
+        return own.model_copy(update=filled)
+
+    def guarded_paths(self) -> dict[str, list[str]]:
+        return {**{kind: list(patterns) for kind, patterns in GUARDED.items()}, **self.guarded}
