@@ -17,3 +17,7 @@ class UsageError(Exception):
 
 class EngineRunning(UsageError):
     """Another process holds this repository's engine. A terminal can attach to it through the store."""
+
+
+class LineStopped(Exception):
+    """The machine, not the person, has stopped the line. The message says why."""

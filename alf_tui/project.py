@@ -49,6 +49,11 @@ class Project:
     def bell(self) -> Path:
         return self.state / "bell"
 
+    @property
+    def trial(self) -> "Project":
+        """Where `init` and `doctor` try things out, whether or not the line is running."""
+        return Project(self.checkout, self.git_dir, self.state.with_name(f"{self.state.name}-trial"))
+
     def job(self, job_id: int) -> Path:
         return self.state / "jobs" / str(job_id)
 

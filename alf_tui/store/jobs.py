@@ -3,7 +3,7 @@
 import time
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Literal
+from typing import Any, Literal
 
 from alf_tui.store.database import Store
 from seats.jobs.spec import Event
@@ -57,7 +57,7 @@ def spent(store: Store, *, since: float) -> float:
     return float(store.query(sql, since)[0][0])
 
 
-def record(store: Store, **columns: object) -> JobRecord:
+def record(store: Store, **columns: Any) -> JobRecord:
     return _where(store, "id = ?", store.insert("jobs", started=time.time(), **columns))[0]
 
 
@@ -79,7 +79,8 @@ def progress(store: Store, job: JobRecord, events: Sequence[Event], copied: int)
                 text=event.text,
             )
         store.query(
-            "UPDATE jobs SET copied = ?, doing = coalesce(?, doing), cost_usd = coalesce(?, cost_usd) WHERE id = ?",
+            "UPDATE jobs SET copied = ?, doing = coalesce(?, doing), cost_usd = coalesce(?, cost_usd)"
+            " WHERE id = ?",
             *(copied, doing, cost, job.id),
         )
 

@@ -41,6 +41,12 @@ def send(store: Store, signal: Signal) -> int:
     return signal_id
 
 
+def withdraw(store: Store, key: str) -> list[str]:
+    """Take back the person's commands to a run that no engine has seen, and name them."""
+    sql = "DELETE FROM signals WHERE run = ? AND handled IS NULL AND version IS NOT NULL RETURNING name"
+    return [row[0] for row in store.query(sql, key)]
+
+
 def receipt(store: Store, signal_id: int) -> Receipt | None:
     """None until an engine has handled the signal."""
     found = store.query("SELECT refusal FROM signals WHERE id = ? AND handled IS NOT NULL", signal_id)

@@ -1,0 +1,224 @@
+"""The Agent step. Each visit is one call; corrections, fallback and waits for a limit are further visits."""
+
+import time
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cache
+from typing import Any
+
+from pydantic import BaseModel, ValidationError
+
+from alf_tui.config.schema import Role
+from alf_tui.engine import audit, jobs, prompts, seating
+from alf_tui.engine.casting import Cast, cast
+from alf_tui.engine.context import Context, Interrupted
+from alf_tui.engine.data import Conversation, Hand
+from alf_tui.engine.saving import saved
+from alf_tui.engine.workflow import Action, Again, Result, Stop
+from seats.agents import adapter
+from seats.agents.registry import ADAPTERS
+from seats.jobs.spec import Report
+from seats.seat import Seat
+
+CORRECTIONS = 2
+_LIMIT_SECONDS = 300  # how long to leave an agent that does not say when its limit resets
+_CAPS = {"timeout": "time", "turns": "turns", "money": "money", "output": "output"}
+
+Gate = Callable[[Context[Any], Any], str | None]  # a complaint about the envelope, or None
+
+
+@dataclass
+class Agent(Action):
+    role: str
+    prompt: str
+    envelope: type[BaseModel]
+    then: Callable[[Context[Any], Any], Result | str]  # from an accepted envelope to the outcome
+    gates: Sequence[Gate] = ()
+    brief: Callable[[Context[Any]], Mapping[str, object]] | None = None  # more for the prompt than `data`
+    writes: bool = False
+    reviews: bool = False  # it judges the run's work, so its vendor is kept apart from the authors'
+    spends: bool = True
+
+    def run(self, context: Context[Any]) -> Result | Again | str:
+        config = context.factory.config
+        role = config.role(self.role, writes=self.writes)
+        # After a crash the agent is the one that was recorded, whoever would be cast now.
+        record = jobs.recorded(context).get(self.role)
+        if record and record.agent in config.agents:
+            chosen: Cast | Again = Cast(config.agents[record.agent].pinned(record.agent), {})
+        else:
+            chosen = cast(context, self.role, role, writes=self.writes, reviews=self.reviews)
+        if isinstance(chosen, Again):
+            return chosen
+        return _Call(self, context, role, chosen).make()
+
+
+class _Call:
+    def __init__(self, step: Agent, context: Context[Any], role: Role, chosen: Cast) -> None:
+        self.step, self.context, self.role, self.agent = step, context, role, chosen.agent
+        self.crew = context.data.crew
+        self.seat: Seat = context.seat(writes=step.writes)
+        self.who = f"The {step.role.title()} ({self.agent.name})"
+        self.protected: Sequence[str] = ()
+        held = self.crew.conversations.get(step.role)
+        self.handle = held.handle if held and held.agent == self.agent.name else None
+        if chosen.passed and not (held and held.agent == self.agent.name):
+            reasons = "; ".join(f"{name} is {why}" for name, why in chosen.passed.items())
+            context.decide(f"{self.agent.name} stands in as {step.role.title()}: {reasons}")
+
+    def make(self) -> Result | Again | str:
+        step, context, crew = self.step, self.context, self.crew
+        done = jobs.run(
+            context,
+            step.role,
+            "agent",
+            self.seat,
+            self._order,
+            role=step.role,
+            agent=self.agent.name,
+            fresh=self.handle is None,
+            before=lambda job: audit.before(context.factory, job, self.protected),
+        )
+        report = done.exit.report or Report()
+        crew.spent[step.role] = crew.spent.get(step.role, 0) + (report.cost_usd or 0)
+        handle = None if report.trouble == "conversation_lost" else report.conversation or self.handle
+        crew.conversations[step.role] = Conversation(agent=self.agent.name, handle=handle)
+        tampered = audit.after(context.factory, done.job)
+        if not step.writes:
+            return self._judge(done, report, tampered, "")
+        with saved(context, self.seat, self.role.writes) as (changed, complaint):
+            if changed:
+                self._credit(crew.authors)
+            return self._judge(done, report, tampered, complaint)
+
+    def _order(self) -> jobs.Order:
+        step, context, factory, role = self.step, self.context, self.context.factory, self.role
+        left = role.max_usd and round(role.max_usd - self.crew.spent.get(step.role, 0), 4)
+        if left is not None and left <= 0:
+            raise Stop("cap", f"{self.who} has spent its ${role.max_usd:g}")
+        self._take_seat()
+        caps = replace(role.caps, max_usd=left)
+        inputs = factory.project.state / "inputs" / self.seat.name
+        inputs.mkdir(parents=True, exist_ok=True)
+        request = adapter.Request(
+            schema=_schema(step.envelope),
+            inputs=inputs,
+            writes=step.writes,
+            sandboxed=factory.sandbox.seals,
+            caps=caps,
+            conversation=self.handle,
+            tools=None if role.tools is None else tuple(role.tools),
+            mcp=role.mcp,
+            hook=factory.guard.hook,
+        )
+        launch = ADAPTERS[self.agent.cli].launch(self.agent, request)
+        own, self.protected = factory.config.agents[self.agent.name], launch.protected
+        env = {
+            "ALF_ROLE": step.role,
+            "ALF_STEP": "correct" if self.crew.complaint else context.run.step,
+            "ALF_ROUND": str(context.data.count("round")),
+        }
+        return jobs.Order(
+            launch.argv,
+            caps,
+            env={**launch.env, **env},
+            stdin=self._prompt(),
+            writes=step.writes,
+            writable=[*own.writable, *launch.writable],
+            readable=[*jobs.programs(factory, self.agent), str(inputs)],
+            protected=launch.protected,
+            credentials=own.credentials,
+            reader=launch.reader,
+        )
+
+    def _take_seat(self) -> None:
+        context, work = self.context, self.context.data.work
+        try:
+            seating.prepare(context, self.seat, work.tip if work.base else context.factory.trunk.tip())
+        except seating.SetupFailed as failure:
+            if not (self.step.writes and work.head):  # else it is the writer's to mend
+                raise Stop("cannot_start", f"`setup` failed\n{failure.done.evidence()}") from None
+
+    def _prompt(self) -> str:
+        step, context, crew, resumed = self.step, self.context, self.crew, self.handle is not None
+        prompt = ""
+        if not (resumed and crew.complaint):
+            values = {"resumed": resumed, **prompts.standing_orders(context, self.role)}
+            prompt = prompts.render(
+                context, step.prompt, {**values, **(step.brief(context) if step.brief else {})}
+            )
+        if crew.complaint or (crew.cut_short and step.writes):
+            return prompts.render(context, "correction.md", {"prompt": prompt, "complaint": crew.complaint})
+        return prompt
+
+    def _judge(
+        self, done: jobs.Done, report: Report, tampered: Sequence[str], complaint: str
+    ) -> Result | Again | str:
+        step, crew = self.step, self.crew
+        crew.cut_short = report.envelope is None
+        if tampered:
+            said = f"{self.who} changed what is not its own, and it has been put back"
+            raise Stop("gate", "\n".join([said, *tampered]))
+        if again := self._trouble(done, report):
+            return again
+        if report.envelope is None:
+            return self._correct("no_report", "It did not end with the JSON report.", done)
+        try:
+            envelope = step.envelope.model_validate(report.envelope)
+        except ValidationError as error:
+            faults = (
+                f"{'.'.join(map(str, each['loc'])) or 'report'}: {each['msg']}" for each in error.errors()
+            )
+            return self._correct("no_report", "The JSON report is not valid.\n" + "\n".join(faults), done)
+        complaints = [complaint, *(gate(self.context, envelope) for gate in step.gates)]
+        if complaint := "\n".join(filter(None, complaints)):
+            return self._correct("gate", complaint, done)
+        if step.reviews:
+            self._credit(crew.reviewers)
+        return step.then(self.context, envelope)
+
+    def _trouble(self, done: jobs.Done, report: Report) -> Again | None:
+        """Raises for a worker's fault. What is no fault of the work costs it nothing."""
+        factory, ending, name = self.context.factory, done.exit.ending, self.agent.name
+        if cap := _CAPS.get(ending) or _CAPS.get(report.trouble or ""):
+            raise Stop("cap", f"{self.who} reached its cap on {cap}\n{done.evidence()}")
+        if report.envelope is not None and (ending != "exited" or done.exit.ok):
+            return None  # it may have hung after its report
+        if jobs.cut_short(self.context, done.exit):
+            raise Interrupted
+        if report.trouble == "usage_limit":
+            resets = report.resets_at or 0
+            factory.facts("limit").set(name, resets if resets > time.time() else time.time() + _LIMIT_SECONDS)
+            return Again(f"{name} is at its usage limit")
+        if report.trouble in ("signed_out", "billing"):
+            why = "signed out" if report.trouble == "signed_out" else "out of credit"
+            factory.signed_out[name] = f"{why} ({report.detail})" if report.detail else why
+            return Again(f"{name} is {why}")
+        if report.trouble == "conversation_lost" and self.handle:
+            self.context.decide(f"The conversation of {name} could not be resumed, so a fresh one took over")
+            return Again("the conversation is lost")
+        if ending == "silent":
+            raise Stop("silent", f"{self.who} printed nothing for {self.role.silence:g} s\n{done.evidence()}")
+        if not done.exit.ok or report.trouble:
+            raise Stop("died", f"{self.who} died: {report.detail or done.outcome}\n{done.evidence()}")
+        return None
+
+    def _correct(self, code: str, complaint: str, done: jobs.Done) -> Again:
+        crew = self.crew
+        self.context.note("gate", complaint)
+        if crew.corrections >= CORRECTIONS:
+            fault = "gave no valid report" if code == "no_report" else "still fails a gate"
+            said = f"{self.who} {fault} after {CORRECTIONS} corrections\n{complaint}\n\n{done.evidence()}"
+            raise Stop(code, said)
+        crew.corrections, crew.complaint = crew.corrections + 1, complaint[:4000]
+        return Again("to be corrected")
+
+    def _credit(self, hands: list[Hand]) -> None:
+        agent = self.agent
+        hand = Hand(name=agent.name, vendor=agent.vendor, model=agent.model, effort=agent.effort)
+        hands[:] = [*(each for each in hands if each != hand), hand]
+
+
+@cache
+def _schema(envelope: type[BaseModel]) -> dict[str, Any]:
+    return envelope.model_json_schema()

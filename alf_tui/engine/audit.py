@@ -1,0 +1,68 @@
+"""The audit around an agent's job. It holds with the sandbox off too."""
+
+import json
+from collections.abc import Sequence
+from pathlib import Path
+
+from alf_tui.branches.merges import merged
+from alf_tui.branches.work import Draft
+from alf_tui.engine.factory import Factory
+from seats import files
+from seats.jobs.job import Job
+from seats.repository import OWN_REFS, Repository
+from seats.sandbox import audit
+
+
+def before(factory: Factory, job: Job, protected: Sequence[str]) -> None:
+    if protected:
+        audit.remember(protected, job.folder / "settings")
+    # In a sandbox the git directory is read-only, so a ref that moves was moved by the person.
+    if not factory.sandbox.seals:
+        drafts = [f"refs/heads/{name}" for name in factory.facts("branch").all()]
+        known = factory.repository.refs(OWN_REFS, "refs/heads")
+        own = {ref: sha for ref, sha in known.items() if ref.startswith(OWN_REFS) or ref in drafts}
+        files.write(job.folder / "refs.json", json.dumps(own))
+
+
+def after(factory: Factory, job: Job) -> list[str]:
+    """Put back what the job changed and must not have, and name it."""
+    restored = audit.restore(job.folder / "settings") if (job.folder / "settings").exists() else []
+    if (record := job.folder / "refs.json").exists():
+        restored += _restore_refs(factory, json.loads(record.read_text()))
+    return restored
+
+
+def _restore_refs(factory: Factory, earlier: dict[str, str]) -> list[str]:
+    repository, restored = factory.repository, []
+    with repository.lock:
+        now = repository.refs(OWN_REFS, "refs/heads")
+        for ref, old in earlier.items():
+            new, ours = now.get(ref), repository.last_move(ref) or old
+            if new in (old, ours):
+                continue
+            if new is None and ref.startswith("refs/heads/") and _merged(factory, ours):
+                continue
+            if new and _made_by_person(repository, factory.project.state, new):
+                continue
+            if new:
+                repository.rescue(new)
+            repository.move(ref, ours)
+            restored.append(ref)
+    return restored
+
+
+def _merged(factory: Factory, sha: str) -> bool:
+    """Then it is the person who has tidied the branch away."""
+    draft = Draft(id="", branch="", sha=sha, base=f"{sha}^")
+    return bool(merged(factory.repository, factory.trunk.tip(), {"": draft}))
+
+
+def _made_by_person(repository: Repository, state: Path, sha: str) -> bool:
+    """Whether a worktree that is no seat has been at this commit."""
+    admins = [repository.git_dir, *repository.git_dir.glob("worktrees/*")]
+    for admin in admins:
+        place, log = admin / "gitdir", admin / "logs" / "HEAD"
+        is_seat = place.exists() and Path(place.read_text().strip()).is_relative_to(state / "seats")
+        if not is_seat and log.exists() and f" {sha} ".encode() in log.read_bytes():
+            return True
+    return False

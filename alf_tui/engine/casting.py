@@ -1,0 +1,60 @@
+"""Which agent takes a role now: fallback, usage limits, and keeping the reviewer's vendor apart."""
+
+import time
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from alf_tui.config.schema import Config, Role
+from alf_tui.engine.context import Context
+from alf_tui.engine.workflow import Again, Stop
+from seats.agents.adapter import Agent
+from seats.agents.registry import ADAPTERS
+
+
+@dataclass(frozen=True)
+class Cast:
+    agent: Agent
+    passed: Mapping[str, str]  # why those before it on the list were passed over
+
+
+def installed(config: Config, names: Sequence[str]) -> list[Agent]:
+    agents = (config.agents[name].pinned(name) for name in names if name in config.agents)
+    return [agent for agent in agents if ADAPTERS[agent.cli].installed(agent)]
+
+
+def cast(context: Context[Any], name: str, role: Role, *, writes: bool, reviews: bool) -> Cast | Again:
+    factory, crew = context.factory, context.data.crew
+    names = [crew.pins[name]] if name in crew.pins else role.agents
+    present = installed(factory.config, names)
+    unfit = {each: "not installed" for each in names if all(agent.name != each for agent in present)}
+    unfit |= factory.signed_out
+    able = [agent for agent in present if agent.name not in unfit]
+    if not able:
+        reasons = "\n".join(f"{each}: {unfit[each]}" for each in names)
+        said = f"No agent can be the {name.title()}\n{reasons}\n`alf-tui doctor` says how to mend each."
+        raise Stop("cannot_start", said, pause=name not in crew.pins)
+    vendors = [hand.vendor for hand in crew.authors]
+    if reviews:
+        able = _apart(able, vendors) or _apart(able, vendors[-1:]) or able
+    if current := crew.conversations.get(name):
+        able.sort(key=lambda agent: agent.name != current.agent)
+    if writes:
+        # A stand-in for an agent at its limit must not leave the work without a second vendor.
+        judges = installed(factory.config, factory.config.role("reviewer", writes=False).agents)
+        judges = [agent for agent in judges if agent.name not in factory.signed_out]
+        if _apart(judges, [*vendors, able[0].vendor]):
+            able = [agent for agent in able if _apart(judges, [*vendors, agent.vendor])]
+    now = time.time()
+    limits = {each: until for each, until in factory.facts("limit").all().items() if until > now}
+    for agent in able:
+        if agent.name not in limits:
+            why = dict.fromkeys(limits, "at its usage limit") | unfit
+            return Cast(agent, {each: why[each] for each in names[: names.index(agent.name)] if each in why})
+    first = min(able, key=lambda agent: limits[agent.name]).name
+    clock = time.strftime("%a %H:%M", time.localtime(limits[first]))
+    return Again(f"{first} is at its usage limit until {clock}", at=limits[first])
+
+
+def _apart(agents: Sequence[Agent], vendors: Collection[str]) -> list[Agent]:
+    return [agent for agent in agents if agent.vendor not in vendors]

@@ -1,0 +1,48 @@
+"""What every run remembers. A workflow's own model adds to it."""
+
+from typing import Any
+
+from pydantic import BaseModel
+
+from alf_tui.branches.work import Work
+
+
+class Hand(BaseModel):
+    """An agent that really did a role's work."""
+
+    name: str
+    vendor: str
+    model: str | None = None
+    effort: str | None = None
+
+
+class Conversation(BaseModel):
+    agent: str
+    handle: dict[str, Any] | None  # None where the agent keeps none
+
+
+class Crew(BaseModel):
+    """The Agent step's own books. The dictionaries are by role."""
+
+    conversations: dict[str, Conversation] = {}
+    pins: dict[str, str] = {}  # the agent that the person handed the role to
+    spent: dict[str, float] = {}  # since the run last set off
+    authors: list[Hand] = []
+    reviewers: list[Hand] = []
+    complaint: str = ""  # what was wrong with the last call
+    corrections: int = 0
+    cut_short: bool = False  # whether the last call was ended before its report
+
+
+class Data(BaseModel):
+    title: str = ""
+    source: str | None = None  # the file that the person edits to change the run's subject
+    blockers: list[str] = []  # the keys of the runs that must settle before it gets a seat
+    work: Work = Work()
+    crew: Crew = Crew()
+    counters: dict[str, int] = {}  # of its Loops
+    decisions: list[str] = []  # what the line decided without the person
+    lane: int | None = None  # the last it had: its conversations belong to those seats
+
+    def count(self, counter: str) -> int:
+        return self.counters.get(counter, 1)

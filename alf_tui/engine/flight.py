@@ -1,0 +1,64 @@
+"""One step at work in the pool, and how every way that it can end becomes a report."""
+
+import errno
+import sqlite3
+import traceback
+from dataclasses import dataclass
+from typing import Any
+
+from alf_tui.engine import jobs
+from alf_tui.engine.context import Context, Interrupted, Left
+from alf_tui.engine.workflow import Action, Again, Result, Stop
+from alf_tui.errors import UsageError
+from seats.git import GitError
+
+
+@dataclass
+class Flight:
+    context: Context[Any]
+    action: Action
+    recovering: bool = False  # whether an earlier engine had begun this visit
+    result: Result | Again | Stop | None = None  # None if nothing is to be stored
+    disk_full: bool = False
+
+    def fly(self) -> None:
+        try:
+            if self.recovering:
+                jobs.adopt(self.context)
+            result = self._act()
+            if self.recovering or isinstance(result, Stop):
+                jobs.adopt(self.context, abandon=True)  # any that this pass did not come to
+            self.result = result
+        except Left:
+            pass
+        except Exception as error:
+            self.disk_full = is_disk_full(error)
+            if not self.disk_full:
+                self.result = _failure(error)
+
+    def _act(self) -> Result | Again | Stop:
+        try:
+            result = self.action.run(self.context)
+        except Interrupted:
+            return Again("interrupted")
+        except Stop as stop:
+            return stop
+        except Exception as error:
+            if is_disk_full(error) or self.context.factory.disk_full():
+                raise OSError(errno.ENOSPC, str(error)) from error
+            return _failure(error)
+        return Result(result) if isinstance(result, str) else result
+
+
+def is_disk_full(error: BaseException) -> bool:
+    if isinstance(error, sqlite3.Error):
+        return error.sqlite_errorcode == sqlite3.SQLITE_FULL
+    return isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT)
+
+
+def _failure(error: Exception) -> Stop:
+    """One run that cannot go on must not stop the rest."""
+    if isinstance(error, UsageError | GitError | OSError):
+        return Stop("cannot_start", str(error), failed=True)
+    trace = "".join(traceback.format_exception(error))
+    return Stop("cannot_start", f"The step failed: {error!r}\n{trace}", failed=True)

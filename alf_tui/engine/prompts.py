@@ -1,0 +1,71 @@
+"""Prompts: Markdown templates beside their workflow, which `.alf/prompts/` may replace."""
+
+import os
+import re
+from collections.abc import Mapping
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from jinja2 import Environment, FileSystemBytecodeCache, FileSystemLoader, StrictUndefined
+
+from alf_tui.config.schema import Role
+from alf_tui.engine.context import Context
+from alf_tui.engine.workflow import Stop
+from alf_tui.forges import markup
+
+_STANDARDS = ("AGENTS.md", "CLAUDE.md")
+_DOCUMENT = 100_000  # characters
+
+
+def render(context: Context[Any], template: str, values: Mapping[str, object]) -> str:
+    project = context.factory.project
+    folders = (project.settings / "prompts", context.workflow.prompts, Path(__file__).parent)
+    templates = _environment(tuple(filter(None, folders)), project.state / "templates")
+    return templates.get_template(template).render(data=context.data, **values)
+
+
+def standing_orders(context: Context[Any], role: Role) -> dict[str, dict[str, str]]:
+    """From the person's checkout, where no agent can have edited them."""
+    checkout = context.factory.project.checkout
+    texts = {_read(checkout / name): name for name in reversed(_STANDARDS) if (checkout / name).is_file()}
+    skills = {}
+    for name in role.skills:
+        path = checkout / os.path.expanduser(name)
+        try:
+            skills[name] = _read(path / "SKILL.md" if path.is_dir() else path)
+        except OSError as error:
+            raise Stop(
+                "cannot_start", f"The skill {name} cannot be read: {error.strerror}", pause=True
+            ) from None
+    return {"standards": {name: text for text, name in reversed(texts.items())}, "skills": skills}
+
+
+def tagged(text: str, tag: str, name: str = "") -> str:
+    """Outside text between tags that it cannot close."""
+    inside = re.sub(rf"(?i)<(?=\s*/\s*{tag}\s*>)", "&lt;", text.strip("\n"))
+    return f"<{tag}{f' name={name!r}' if name else ''}>\n{inside}\n</{tag}>"
+
+
+def _read(path: Path) -> str:
+    with path.open(encoding="utf-8-sig", errors="replace") as file:
+        return file.read(_DOCUMENT).strip()
+
+
+@cache
+def _environment(folders: tuple[Path, ...], compiled: Path) -> Environment:
+    compiled.mkdir(exist_ok=True)
+    environment = Environment(
+        loader=FileSystemLoader(folders, encoding="utf-8-sig"),
+        bytecode_cache=FileSystemBytecodeCache(str(compiled)),
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    environment.filters |= {
+        "tagged": tagged,
+        "inline": markup.inline,
+        "block": markup.block,
+        "code": markup.code,
+    }
+    return environment

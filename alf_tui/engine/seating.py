@@ -1,0 +1,85 @@
+"""Making a seat ready for a job: its commit, the person's `copy` files, and `setup`."""
+
+import re
+import shutil
+from typing import Any
+
+from alf_tui.engine import jobs
+from alf_tui.engine.context import Context
+from alf_tui.engine.factory import Factory
+from alf_tui.gates.diff import is_lock_file
+from seats import files
+from seats.seat import Seat
+
+_SETUP_SECONDS = 3600
+_MANIFEST = re.compile(
+    r"(?:^|/)(?:package\.json|pyproject\.toml|requirements[^/]*\.txt|Cargo\.toml|go\.mod)$"
+)
+
+
+class SetupFailed(Exception):
+    def __init__(self, done: jobs.Done) -> None:
+        self.done = done
+
+
+def prepare(context: Context[Any], seat: Seat, commit: str, purpose: str = "") -> None:
+    """Once for each purpose in a visit, so that repeating it never disturbs a job's work."""
+    token = f"{context.key} {context.run.visit} {commit} {purpose}"
+    if seat.memory.token == token and seat.path.is_dir():
+        return
+    factory = context.factory
+    seat.switch(commit, context.key)
+    _copy(factory, seat)
+    if factory.config.setup and _stale(factory, seat, commit):
+        _set_up(context, seat, commit)
+    seat.memory.token = token
+    seat.remember()
+
+
+def _stale(factory: Factory, seat: Seat, commit: str) -> bool:
+    command, ran_on = seat.memory.setup or ("", "")
+    if command != factory.config.setup:
+        return True
+    if ran_on == commit:
+        return False
+    if not factory.repository.resolve(f"{ran_on}^{{commit}}"):
+        return True
+    return any(
+        is_lock_file(path) or _MANIFEST.search(path) for path in factory.repository.changed(ran_on, commit)
+    )
+
+
+def _set_up(context: Context[Any], seat: Seat, commit: str) -> None:
+    config = context.factory.config
+    seat.memory.setup = []
+    # Under no owner, a ticket's own leftovers go and cannot pass for what setup made.
+    seat.switch(commit, "")
+    seat.memory.commit = None  # should the engine die now, nothing here is work to be saved
+    seat.remember()
+    order = jobs.shell(config.setup, _SETUP_SECONDS, credentials=config.setup_credentials)
+    number = sum(job.kind == "setup" for job in jobs.recorded(context).values())
+    done = jobs.run(context, "setup" + f" ({number + 1})" * bool(number), "setup", seat, lambda: order)
+    seat.mend(commit)
+    seat.keep()
+    seat.memory.owner, seat.memory.setup = context.key, [config.setup, commit] if done.exit.ok else []
+    seat.rest(commit)
+    if not done.exit.ok:
+        raise SetupFailed(done)
+
+
+def _copy(factory: Factory, seat: Seat) -> None:
+    checkout = factory.project.checkout
+    for source in (found for pattern in factory.config.copied for found in checkout.glob(pattern)):
+        path = str(source.relative_to(checkout))
+        copy = seat.path / path
+        if copy.parent.resolve() != copy.parent:  # a link in the commit could lead anywhere
+            continue
+        if path not in seat.memory.kept:
+            seat.memory.kept.append(path)
+            seat.remember()
+        files.remove(copy)
+        copy.parent.mkdir(parents=True, exist_ok=True)
+        if source.is_dir():
+            shutil.copytree(source, copy, symlinks=True)
+        else:
+            shutil.copy2(source, copy)

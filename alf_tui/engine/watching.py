@@ -1,0 +1,53 @@
+"""Polling what no signal announces: trackers, branches and merges."""
+
+import time
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, field
+
+from alf_tui.engine.workflow import Start
+from alf_tui.errors import UsageError
+from alf_tui.store.signals import Signal
+from seats.git import GitError
+
+_SECONDS = (1.0, 20.0)  # between polls, at least and at most
+_IDLE_SHARE = 0.002  # of a core
+
+# A watcher says what is due, given the runs as they are. A signal that comes too late is dropped, and the
+# next poll says it again if it still holds. Plain text is a notice for the board.
+Watcher = Callable[[], Iterable[Signal | Start | str]]
+
+
+@dataclass
+class Poll:
+    moves: int  # the ledger's count when it began
+    signals: list[Signal] = field(default_factory=list)
+    starts: list[Start] = field(default_factory=list)
+    notices: list[str] = field(default_factory=list)
+    error: Exception | None = None
+
+
+class Watch:
+    def __init__(self, watchers: Sequence[Watcher]) -> None:
+        self._watchers = watchers
+        self._cost = 0.0
+        self.due = 0.0
+
+    def poll(self, moves: int) -> Poll:
+        began, poll = time.thread_time(), Poll(moves)
+        for watcher in self._watchers:
+            try:
+                for found in watcher():
+                    if isinstance(found, Signal):
+                        poll.signals.append(found)
+                    elif isinstance(found, Start):
+                        poll.starts.append(found)
+                    else:
+                        poll.notices.append(found)
+            except (UsageError, GitError) as error:
+                poll.notices.append(str(error))
+            except Exception as error:
+                poll.error = error
+        # Two dear polls in a row mean a large target. One alone has only found something new.
+        cost, self._cost = self._cost, time.thread_time() - began
+        self.due = time.time() + min(max(min(cost, self._cost) / _IDLE_SHARE, _SECONDS[0]), _SECONDS[1])
+        return poll

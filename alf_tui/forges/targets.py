@@ -1,0 +1,51 @@
+"""From what the person types to its tracker."""
+
+import os
+import re
+from itertools import islice
+from pathlib import Path
+
+from alf_tui.errors import UsageError
+from alf_tui.forges.files import open_files
+from alf_tui.forges.tracker import Tracker
+from alf_tui.project import Project
+
+_ON_A_FORGE = re.compile(r"#\d+|(?:milestone|label):.+")
+_PLACES = (
+    *(".scratch/*/issues", ".scratch/*/tickets", "issues", "tickets", "tasks", "docs/issues", "docs/tickets"),
+    *(
+        ".scratch/*/plan.md",
+        "plan.md",
+        "PLAN.md",
+        "tasks/plan.md",
+        "docs/plan.md",
+        "docs/plans/*.md",
+        "plans/*.md",
+    ),
+)
+
+
+def absolute(text: str, folder: Path) -> str:
+    """The target as it reads from any folder."""
+    path = os.path.abspath(folder / os.path.expanduser(text))
+    return text if _ON_A_FORGE.fullmatch(text) and not os.path.exists(path) else path
+
+
+def open_target(text: str, folder: Path) -> Tracker:
+    if _ON_A_FORGE.fullmatch(target := absolute(text, folder)):
+        raise UsageError(
+            f"{text} is a forge's target, and the local forge has none. Name a ticket folder or a plan."
+        )
+    return open_files(Path(target))
+
+
+def suggest(project: Project) -> list[str]:
+    """The targets in the usual places that have open tickets, as paths from the checkout."""
+    found = []
+    for path in islice((path for place in _PLACES for path in sorted(project.checkout.glob(place))), 40):
+        try:
+            if not all(ticket.done for ticket in open_files(path).read().tickets):
+                found.append(str(path.relative_to(project.checkout)))
+        except UsageError:
+            continue
+    return found
