@@ -20,3 +20,24 @@ def home(tmp_path_factory, monkeypatch):
     for name, value in bare_environment(folder).items():
         monkeypatch.setenv(name, value)
     return folder
+
+
+@pytest.fixture
+def make_factory(tmp_path):
+    from tests.support.factory import Factory
+
+    made = []
+
+    def make(*args, **options):
+        made.append(Factory(tmp_path, *args, **options))
+        return made[-1]
+
+    yield make
+    for each in made:
+        if (each.repo / ".git/alf-id").exists():
+            each.end_jobs()
+
+
+@pytest.fixture
+def factory(make_factory):
+    return make_factory()

@@ -1,0 +1,1 @@
+"""One module or package a workflow, with its prompts beside it."""

@@ -1,0 +1,66 @@
+"""The line: the engine with the built-in workflows on it."""
+
+from collections.abc import Sequence
+from contextlib import ExitStack
+from pathlib import Path
+
+from filelock import FileLock, Timeout
+
+from alf_tui.config.found import NO_AGENT
+from alf_tui.engine.casting import installed
+from alf_tui.engine.engine import Engine
+from alf_tui.engine.factory import Factory
+from alf_tui.engine.options import Options
+from alf_tui.engine.workflow import Workflow
+from alf_tui.errors import EngineRunning, UsageError
+from alf_tui.forges.targets import absolute
+from alf_tui.project import CONFIG, Project
+from alf_tui.workflows import approval, ticket
+from alf_tui.workflows.ticket.watch_drafts import DraftWatcher
+from alf_tui.workflows.ticket.watch_tickets import TicketWatcher
+
+WORKFLOWS = (ticket.WORKFLOW, approval.WORKFLOW)
+# Plans after tickets, so that no edit reaches a ticket before it has withdrawn the plan's approval.
+WATCHERS = (DraftWatcher, TicketWatcher, approval.PlanWatcher)
+
+
+def lock(project: Project) -> FileLock:
+    """One engine a repository."""
+    project.state.mkdir(parents=True, exist_ok=True, mode=0o700)
+    held = FileLock(project.state / "engine.lock", thread_local=False)
+    try:
+        held.acquire(blocking=False)
+    except Timeout:
+        raise EngineRunning(
+            "The line is already running in this repository. `alf-tui [TARGET]` attaches to it."
+        ) from None
+    return held
+
+
+def open_engine(project: Project, options: Options, more: Sequence[Workflow] = ()) -> Engine:
+    with ExitStack() as failed:
+        held = lock(project)
+        failed.callback(held.release)
+        factory = Factory(project)
+        _check_agents(factory)
+        if options.target:
+            factory.targets.start(absolute(options.target, Path.cwd()))
+        watchers = [watcher(factory) for watcher in WATCHERS]
+        engine = Engine(factory, options, [*WORKFLOWS, *more], watchers, held.release)
+        failed.pop_all()
+    return engine
+
+
+def _check_agents(factory: Factory) -> None:
+    config = factory.config
+    if all(agent.cli != "command" for agent in config.agents.values()) and not installed(
+        config, list(config.agents)
+    ):
+        raise UsageError(NO_AGENT)
+    for role, writes in (("developer", True), ("reviewer", False)):
+        names = config.role(role, writes=writes).agents
+        if not installed(config, names):
+            raise UsageError(
+                f"No agent of the {role} role is installed ({', '.join(names)})."
+                f" Install one, or change `roles.{role}.agents` in {CONFIG}."
+            )

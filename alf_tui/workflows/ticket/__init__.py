@@ -1,0 +1,164 @@
+"""The ticket workflow: from a ticket to a reviewed draft, and on until that is merged."""
+
+from pathlib import Path
+
+from alf_tui.engine.agent import Agent
+from alf_tui.engine.states import State
+from alf_tui.engine.workflow import (
+    CANCELLED,
+    Code,
+    Edge,
+    End,
+    Lane,
+    Loop,
+    On,
+    Park,
+    Step,
+    Wait,
+    Workflow,
+    unended,
+)
+from alf_tui.store.runs import Flag, Run, Status
+from alf_tui.workflows.ticket import basing, building, drafting, intake, reviewing
+from alf_tui.workflows.ticket.data import NAME, Report, Review, TicketData
+
+ATTEMPTS = 5
+ROUNDS = 2
+
+_DEVELOP = Agent("developer", "develop.md", Report, building.reported, brief=building.brief, writes=True)
+_REVIEW = Agent("reviewer", "review.md", Review, reviewing.judge, brief=reviewing.brief, reviews=True)
+_DEVELOPED: dict[str, Edge] = {
+    "done": "commit",
+    "out_of_scope": Park("out_of_scope"),
+    "unrelated_failure": Park("unrelated_failure"),
+    "not_ready": Park("not_ready"),
+}
+_RETRY = Loop("fix", "attempt", ATTEMPTS, spent=Park("gate"))
+_CLOSED = End("ticket closed", State.CANCELLED, Flag.SKIP)
+
+
+def _going(run: Run, data: TicketData) -> bool:
+    return run.status in (Status.ACTIVE, Status.WAITING)
+
+
+STEPS = [
+    Step(
+        "gate",
+        Code(intake.gate),
+        {"ready": "base", "refused": Park("not_ready"), "done": End("already done", flag=Flag.SKIP)},
+        State.RECEIVED,
+        says="readiness gate",
+    ),
+    Step(
+        "resume",
+        Code(intake.resume),
+        {"ready": "base", "ship": "ship", "refused": Park("not_ready"), "closed": _CLOSED},
+        State.IMPLEMENTING,
+        says="resuming",
+    ),
+    Step(
+        "base",
+        Code(basing.take_base),
+        {"build": "build", "fix": "fix", "built": "commit", "held": "hold"},
+        needs=Lane,
+        says="choosing its base",
+        ahead="build",
+    ),
+    Step(
+        "hold",
+        Wait(),
+        {"base_moved": "base", "unpark": "resume"},
+        says=lambda data: data.hold.says,
+        ahead="a new base",
+    ),
+    Step("build", _DEVELOP, _DEVELOPED, State.IMPLEMENTING, Lane, says="building", ahead="checks"),
+    Step("fix", _DEVELOP, _DEVELOPED, State.IMPLEMENTING, Lane, says=building.fixing, ahead="checks"),
+    Step(
+        "commit",
+        Code(building.commit, writes=True),
+        {"passed": "check", "failed": _RETRY, "out_of_scope": Park("out_of_scope")},
+        State.IMPLEMENTING,
+        Lane,
+        says="hooks and gates",
+        ahead="checks",
+    ),
+    Step(
+        "check",
+        Code(building.check),
+        {"green": "review", "reviewed": "restack", "failed": _RETRY, "red_base": Park("unrelated_failure")},
+        needs=Lane,
+        says="running checks",
+        ahead="review",
+    ),
+    Step(
+        "review",
+        _REVIEW,
+        {
+            "clean": "restack",
+            "wrong": Park("approach_wrong"),
+            "findings": Loop("fix", "round", ROUNDS, spent=Park("critical_survived")),
+        },
+        State.REVIEW,
+        Lane,
+        says=lambda data: f"review round {data.count('round')}",
+        ahead="judge findings",
+    ),
+    Step(
+        "restack",
+        Code(basing.restack),
+        {"same": "draft", "moved": "recheck", "conflict": Park("base_moved")},
+        needs=Lane,
+        says="restacking",
+        ahead="draft",
+    ),
+    Step(
+        "recheck",
+        Code(building.recheck),
+        {"green": "draft", "failed": Park("base_moved"), "red_base": Park("unrelated_failure")},
+        needs=Lane,
+        says="checks on the new base",
+        ahead="draft",
+    ),
+    Step(
+        "draft",
+        Code(drafting.draft),
+        {"opened": "wait", "edited": Park("ticket_changed")},
+        needs=Lane,
+        says="opening the draft",
+        ahead="you read it",
+    ),
+    Step("ship", Code(drafting.ship), {"opened": "wait"}, says="opening the draft"),
+    Step("adopt", Code(basing.adopt), {"adopted": "wait"}, State.PR_OPEN),
+    Step(
+        "wait",
+        Wait(flag=Flag.DONE, settled=True),
+        {
+            "base_moved": "restack",
+            "restack": "restack",
+            "pushed": "follow",
+            "reject": "resume",
+            "rework": "resume",
+            "closed": End("draft closed unmerged", State.CANCELLED, Flag.SKIP, settled=False),
+        },
+        State.PR_OPEN,
+        says=drafting.status,
+        ahead=drafting.whose_turn,
+    ),
+    Step("follow", Code(basing.follow), {"followed": "wait"}),
+    Step("merged", Code(drafting.merged), {"landed": End("merged", flag=Flag.MERGED)}, State.PR_OPEN),
+    Step("withdraw", Code(intake.withdraw), {"closed": _CLOSED}, says="closing"),
+]
+
+SIGNALS = {
+    "cancel": On(CANCELLED),
+    "unpark": On("resume", lambda run, data: run.state == State.CANCELLED and not data.closed),
+    "adopt": On("adopt", lambda run, data: not data.work.landed),
+    "merged": On("merged", lambda run, data: bool(data.work.draft) and not data.work.landed),
+    # What the tracker and the blockers have to say.
+    "changed": On("gate", lambda run, data: data.closed or (unended(run, data) and not data.begun)),
+    "edited": On(Park("ticket_changed"), lambda run, data: data.begun and _going(run, data)),
+    "withdrawn": On("withdraw"),
+    "orphaned": On(Park("base_moved"), _going),
+}
+
+WORKFLOW = Workflow(NAME, TicketData, STEPS, SIGNALS, unpark="resume", prompts=Path(__file__).parent)

@@ -1,0 +1,98 @@
+"""What a ticket's run remembers, and its two envelopes."""
+
+from typing import Literal
+
+from pydantic import BaseModel, Field, model_validator
+
+from alf_tui.engine.data import Data
+from alf_tui.gates.ladder import Finding, Judged
+from alf_tui.tickets.ticket import Ticket
+
+NAME = "ticket"
+
+
+class Report(BaseModel):
+    """The Developer's report."""
+
+    status: Literal["done", "stop"]
+    stop: Literal["out_of_scope", "unrelated_failure", "not_ready"] | None = None
+    summary: str = Field(description="What the whole change does and why, or why you stop")
+    commit: str | None = Field(None, description="The commit's subject, in this repository's style")
+    evidence: list[str] | None = Field(
+        None, description="For each criterion in order, the test that shows it"
+    )
+    reply: str | None = Field(None, description="To the Reviewer, on any finding that you did not act on")
+
+    @model_validator(mode="after")
+    def _stop_has_a_reason(self) -> "Report":
+        if self.status == "stop" and self.stop is None:
+            raise ValueError("`stop` must say which: out_of_scope, unrelated_failure or not_ready")
+        return self
+
+
+class Reach(BaseModel):
+    contract: str | None = Field(None, description="How it alters an outward contract, or null")
+    shared_paths: str | None = Field(None, description="Which other paths run through changed code, or null")
+    decisions: str | None = Field(None, description="Which deliberate decision it undoes, or null")
+
+
+class Review(BaseModel):
+    """The Reviewer's report."""
+
+    approach: Literal["sound", "wrong"]
+    summary: str
+    reach: Reach
+    findings: list[Finding] = Field(max_length=200)
+
+
+class Subject(BaseModel):
+    """A ticket as its tracker has it now."""
+
+    ticket: Ticket
+    blockers: list[str]
+
+
+class Todo(BaseModel):
+    """What the Developer has yet to deal with."""
+
+    notes: list[str] = []
+    edit: str = ""  # to the ticket
+    conflicts: list[str] = []
+    failure: str = ""
+    objection: str = ""  # to the whole approach
+    findings: list[Judged] = []
+
+    def __bool__(self) -> bool:
+        return any(vars(self).values())
+
+
+class Hold(BaseModel):
+    """Why the ticket cannot start on its base, and how things stood then."""
+
+    says: str
+    tip: str
+    footing: dict[str, str]
+    red: str | None = None  # the base commit, if its checks fail
+
+
+class TicketData(Data):
+    ticket: Ticket
+    noted: bool = False  # whether the line's note is on the ticket
+    closed: bool = False
+    passed_over: list[str] = []  # cancelled blockers that the person said to go on without
+    hold: Hold | None = None
+    notes: list[str] = []  # all that the person has said of it
+    todo: Todo = Todo()
+    stopped: str = ""  # why it last parked, until the Developer has been told
+    forgiven: str | None = None  # a red base whose failures are the Developer's all the same
+    report: Report | None = None  # the last "done"
+    review: Review | None = None
+    findings: list[Judged] = []
+    seen: str | None = None  # the tree that the Reviewer last read
+    reviewed: str | None = None  # the tree that a review let through
+    proof: str | None = None  # what the tests do without the change
+    shipped: str | None = None  # why it was parked when the person shipped it
+
+    @property
+    def begun(self) -> bool:
+        return self.work.base is not None

@@ -1,0 +1,120 @@
+"""Taking in a ticket, and the person's word on one that has stopped."""
+
+from alf_tui.branches.work import Work
+from alf_tui.engine import checks
+from alf_tui.engine.context import Context
+from alf_tui.engine.data import Crew
+from alf_tui.engine.workflow import Result, Stop
+from alf_tui.errors import UsageError
+from alf_tui.store.runs import Status
+from alf_tui.workflows.ticket import basing, subjects
+from alf_tui.workflows.ticket.data import Subject, TicketData, Todo
+
+
+def gate(context: Context[TicketData]) -> Result | str:
+    data = context.data
+    if data.work.landed:  # another ticket under an old number
+        data = context.data = TicketData(ticket=data.ticket)
+    given = context.signal.get("subject")
+    _take(
+        context,
+        Subject.model_validate(given) if given else Subject(ticket=data.ticket, blockers=data.blockers),
+    )
+    data.closed = data.ticket.done
+    return "done" if data.closed else _readiness(context)
+
+
+def resume(context: Context[TicketData]) -> Result | str:
+    """After an unpark, or a draft that was sent back."""
+    data, signal, factory = context.data, context.signal, context.factory
+    parked, note = signal.get("parked") or {}, signal.get("note")
+    if signal.get("restart"):
+        _start_afresh(context)
+    # First, so that nothing the person has said or made is lost to a refusal below.
+    if note and not signal.get("ship"):
+        data.notes.append(note)
+        data.todo.notes.append(note)
+    if note:
+        context.decide(f"You {'sent it back' if signal['name'] == 'reject' else 'said'}: {note}")
+    if commit := signal.get("commit"):
+        basing.take_over(context, commit)
+    if agent := signal.get("agent"):
+        if agent not in factory.config.agents:
+            raise Stop(
+                "cannot_start", f"No agent is named {agent}\nThere are {', '.join(factory.config.agents)}."
+            )
+        reviewer_failed = parked.get("step") == "review" and parked["code"] not in (
+            "approach_wrong",
+            "critical_survived",
+        )
+        data.crew.pins["reviewer" if reviewer_failed else "developer"] = agent
+    for key in data.blockers:
+        if (run := factory.ledger.get(key)) and run.status is Status.ENDED and not run.settled:
+            data.passed_over.append(key)
+            context.decide(f"You said to go on without {key}")
+    if red := data.hold.red if data.hold else data.work.base.commit if data.work.base else None:
+        checks.waive(factory, red)
+    if note and parked.get("code") == "unrelated_failure":
+        data.forgiven = data.work.on.commit
+    found = subjects.current(factory, context.run.target, data.ticket.id)
+    _take(context, found or Subject(ticket=data.ticket, blockers=data.blockers))
+    if data.ticket.done:
+        return withdraw(context)
+    data.stopped = parked.get("text", "")
+    data.shipped = parked.get("code", "cancelled") if signal.get("ship") else None
+    return "ship" if data.shipped else _readiness(context)
+
+
+def withdraw(context: Context[TicketData]) -> str:
+    context.data.closed = True
+    return "closed"
+
+
+def note(context: Context[TicketData], text: str | None) -> None:
+    """Put the line's note on the ticket, or take it off. A ticket that cannot be written to goes without."""
+    data = context.data
+    if text or data.noted:
+        try:
+            context.factory.targets.tracker(context.run.target).note(data.ticket.id, text)
+            data.noted = bool(text)
+        except UsageError as error:
+            context.note("gate", str(error))
+
+
+def _take(context: Context[TicketData], subject: Subject) -> None:
+    data, ticket = context.data, subject.ticket
+    if data.begun and ticket.essence != data.ticket.essence:
+        data.todo.edit = "\n".join(filter(None, [data.todo.edit, subjects.difference(data.ticket, ticket)]))
+        data.reviewed = None
+    data.ticket, data.title, data.source = ticket, ticket.title, ticket.source
+    data.blockers = [key for key in subject.blockers if key not in data.passed_over]
+    context.write("ticket.md", ticket.text)
+
+
+def _readiness(context: Context[TicketData]) -> Result | str:
+    messages = [problem.message for problem in context.data.ticket.problems]
+    note(
+        context,
+        "Not ready to build.\n" + "\n".join(f"- {message}" for message in messages) if messages else None,
+    )
+    if not messages:
+        return "ready"
+    return Result("refused", "\n".join([*messages, "", "Edit the ticket, and the gate runs again."]))
+
+
+def _start_afresh(context: Context[TicketData]) -> None:
+    data = context.data
+    if data.work.head:
+        context.decide(
+            f"Built afresh; the earlier work is kept as {context.factory.repository.rescue(data.work.head)}"
+        )
+    basing.absorb(context)
+    old = data.work
+    # The draft stays, to be moved when the new work is ready. So do the person's commits on it.
+    data.work = Work(draft=old.draft)
+    if old.kept:
+        data.work = old.model_copy(
+            update={"head": old.kept, "tree": context.factory.repository.tree(old.kept)}
+        )
+    data.crew, data.todo, data.findings = Crew(pins=data.crew.pins), Todo(), []
+    data.report = data.review = data.seen = data.reviewed = data.proof = None

@@ -1,0 +1,86 @@
+"""The Reviewer's step: what it is shown, and the ladder on what it finds."""
+
+import json
+import re
+
+from alf_tui.engine import checks
+from alf_tui.engine.context import Context
+from alf_tui.engine.workflow import Result
+from alf_tui.gates import diff, evidence, ladder
+from alf_tui.gates.ladder import Judged
+from alf_tui.workflows.ticket import building
+from alf_tui.workflows.ticket.data import Reach, Review, TicketData
+
+_FILE_PATCH = 60_000  # characters of one file's diff in a prompt
+_WHOLE_PATCH = 400_000
+_NO = re.compile(r"(?i)\W*(?:no|none|null|n/?a|false)?\W*")
+
+
+def brief(context: Context[TicketData]) -> dict[str, object]:
+    data, factory = context.data, context.factory
+    tree, delta = str(data.work.tree), data.count("round") > 1 and data.seen
+    return {
+        **building.brief(context),
+        "checks": checks.due(context),
+        "delta": bool(delta),
+        "diff": _shown(factory.changes(delta or data.work.on.commit, tree) or []),
+        "signs": signs(context),
+    }
+
+
+def signs(context: Context[TicketData]) -> list[str]:
+    """What code has noticed in the whole change, for the Reviewer and the person to weigh."""
+    work = context.data.work
+    changes = context.factory.changes(work.on.commit, str(work.tree)) or []
+    return [*evidence.weakened_tests(changes), *evidence.loose_ends(changes)]
+
+
+def judge(context: Context[TicketData], review: Review) -> Result | str:
+    """The verdict is worked out from the findings whose evidence holds."""
+    data, factory, number = context.data, context.factory, context.data.count("round")
+    head, seat = data.work.tip, f"{context.seat(writes=False).path}/"
+    tree = ladder.Tree(
+        read=lambda path: factory.repository.read(head, path),
+        # A ticket names what is missing, and that does not make it there.
+        search=lambda text: (
+            path for path in factory.repository.search(head, text) if not factory.targets.owns(path)
+        ),
+    )
+    for finding in review.findings:
+        finding.file = finding.file and finding.file.removeprefix(seat)
+    judged = [ladder.judge(finding, tree, number) for finding in review.findings]
+    for each in judged:
+        call = {"fixed": "sent to be fixed", "open": "parks the lane"}.get(each.call, each.call)
+        context.decide(f"Round {number}, {each.severity.title()}, {call} ({each.why}): {each.claim}")
+    earlier = vars(data.review.reach) if data.review and number > 1 else {}
+    answers = {name: None if _NO.fullmatch(said or "") else said for name, said in vars(review.reach).items()}
+    reach = Reach(**{name: said or earlier.get(name) for name, said in answers.items()})
+    data.review = review.model_copy(update={"reach": reach, "findings": []})
+    data.findings = [*(data.findings if number > 1 else []), *judged]
+    data.seen, data.reviewed = data.work.tree, None
+    data.todo.findings = [each for each in judged if each.call in ("fixed", "open")]
+    context.write("findings.json", json.dumps([each.model_dump() for each in data.findings]))
+    if review.approach == "wrong":
+        data.todo.objection = review.summary or "No reason was given."
+        return Result("wrong", f"The Reviewer says the approach is wrong\n{review.summary}")
+    if data.todo.findings:
+        listed = "\n\n".join(map(_described, data.todo.findings))
+        return Result("findings", f"A Critical finding survives round {number}\n{listed}")
+    data.reviewed = data.work.tree
+    return "clean"
+
+
+def _described(finding: Judged) -> str:
+    return "\n".join(filter(None, [finding.place, finding.claim, finding.quote and f"> {finding.quote}"]))
+
+
+def _shown(changes: list[diff.FileChange]) -> str:
+    parts, room = [], _WHOLE_PATCH
+    for change in changes:
+        if diff.is_lock_file(change.path) or len(change.patch) > min(room, _FILE_PATCH):
+            size = f"+{len(change.added)} -{len(change.removed)}"
+            parts.append(f"{change.path}: {change.status}, {size} lines, not shown here; read the file\n")
+        else:
+            parts.append(change.patch)
+            room -= len(change.patch)
+    return "".join(parts)

@@ -1,0 +1,86 @@
+"""Squaring the tickets' runs with their trackers."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+
+from alf_tui.engine.factory import Factory
+from alf_tui.engine.workflow import Start
+from alf_tui.errors import UsageError
+from alf_tui.forges.tracker import Listing
+from alf_tui.store.runs import Run, Status
+from alf_tui.store.signals import Signal
+from alf_tui.workflows import approval
+from alf_tui.workflows.ticket.data import NAME, TicketData
+from alf_tui.workflows.ticket.subjects import Subjects, edited
+
+
+class TicketWatcher:
+    def __init__(self, factory: Factory) -> None:
+        self._factory = factory
+        self._started: dict[str, Listing] = {}  # by target, the listing whose runs have been asked for
+        self._compared: dict[str, tuple[Listing, int]] = {}
+
+    def __call__(self) -> Iterator[Signal | Start | str]:
+        factory, moves = self._factory, self._factory.ledger.moves
+        runs: dict[str, list[Run]] = defaultdict(list)
+        for run in factory.ledger.of(NAME):
+            runs[run.target].append(run)
+        names = {name for name, _ in factory.targets.started.values()}
+        for name in names | {
+            name for name in runs if any(run.status is not Status.ENDED for run in runs[name])
+        }:
+            try:
+                listing = factory.targets.tracker(name).read()
+                yield from self._starts(name)
+            except UsageError as error:
+                yield str(error)
+                continue
+            last = self._compared.get(name)
+            if not (last and last[0] is listing and last[1] == moves):
+                self._compared[name] = listing, moves
+                subjects = Subjects(factory, name, listing)
+                yield from filter(None, (self._news(run, subjects) for run in runs[name]))
+
+    def _starts(self, wanted: str) -> Iterator[Start]:
+        for target, (name, tracker) in self._factory.targets.started.items():
+            if name != wanted or self._started.get(target) is (listing := tracker.read()):
+                continue
+            if listing.plan and not approval.is_approved(self._factory, name, listing.plan):
+                continue
+            self._started[target], subjects = listing, Subjects(self._factory, name, listing)
+            for ticket in listing.tickets:
+                data = TicketData(title=ticket.title, ticket=ticket, blockers=subjects.blockers(ticket))
+                yield Start(NAME, subjects.key(ticket.id), data, name)
+
+    def _news(self, run: Run, subjects: Subjects) -> Signal | None:
+        if run.status is Status.ACTIVE and run.step in ("gate", "resume", "adopt", "merged", "withdraw"):
+            return None  # it is taking in news just now
+        ledger = self._factory.ledger
+        data = ledger.read(run, TicketData)
+        old, new = data.ticket, subjects.tickets.get(data.ticket.id)
+
+        def signal(name: str, **payload: object) -> Signal | None:
+            return Signal(name, run.key, payload, run.version) if name in run.accepts else None
+
+        if new is None:  # a finished draft outlives its ticket's file
+            return None if data.work.draft else signal("withdrawn")
+        if new.done:
+            return signal("withdrawn")
+        rewritten = new.essence != old.essence
+        blockers = [key for key in subjects.blockers(new) if key not in data.passed_over]
+        reopened = data.closed and (rewritten or not data.work.landed)
+        if reopened or (
+            not data.begun and (rewritten or new.problems != old.problems or blockers != data.blockers)
+        ):
+            return signal("changed", subject=subjects.subject(new).model_dump(mode="json"))
+        if rewritten and run.reason and run.reason.code == "not_ready":
+            return signal("unpark")
+        if rewritten and not (data.work.draft and data.work.draft.adopted):
+            return signal("edited", text=edited(old, new)) if "edited" in run.accepts else None
+        for key in data.blockers:
+            if (blocker := ledger.get(key)) and blocker.status is Status.ENDED and not blocker.settled:
+                remedy = f"Unpark {key} to have it after all, or unpark this one to go on without it."
+                return signal(
+                    "orphaned", text=f"Its blocker {key} will not be merged ({blocker.card.says})\n{remedy}"
+                )
+        return None

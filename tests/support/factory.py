@@ -1,0 +1,188 @@
+"""A real repository with tickets and scripted agents, driven as its user drives it."""
+
+import json
+import os
+import subprocess
+import sys
+import threading
+import time
+from contextlib import contextmanager
+from functools import cached_property
+from pathlib import Path
+
+import yaml
+
+from alf_tui.project import Project
+from alf_tui.store import history, jobs
+from alf_tui.store.board import BoardReader
+from alf_tui.store.database import Store
+from seats.jobs.job import Job
+
+AGENT = Path(__file__).with_name("agent.py")
+ALF = str(Path(sys.executable).with_name("alf-tui"))
+TARGET = ".scratch/work/issues"  # so the rows' keys are work/1, work/2…
+PYTHON = os.path.realpath(sys.executable)
+
+
+def finding(severity="critical", **fields):
+    """One whose evidence holds for what ticket 1's Developer writes by default."""
+    given = {"claim": f"A {severity} fault.", "file": "t1.txt", "line": 1, "quote": "1", "fix_lines": 2}
+    return {"severity": severity, **given, **fields}
+
+
+def found(*findings, **more):
+    """A Reviewer's take."""
+    return {"say": {"findings": list(findings), **more}}
+
+
+def eventually(condition, seconds=60):
+    deadline = time.monotonic() + seconds
+    while not (result := condition()):
+        assert time.monotonic() < deadline, "it never happened"
+        time.sleep(0.02)
+    return result
+
+
+class Factory:
+    """By default the one check fails if a file `broken` exists, the Developer writes `t<id>.txt`, and the
+    Reviewer finds nothing."""
+
+    def __init__(self, folder, files=None, *, name="repo", branch="main", **config):
+        self.repo, self.stage = folder / name, folder / "stage"
+        self.repo.mkdir(exist_ok=True)
+        (self.stage / "calls").mkdir(parents=True)
+        self.git("init", "-q", "-b", branch)
+        self.git("config", "user.name", "Test")
+        self.git("config", "user.email", "test@example.com")
+        (self.repo / ".git/info/exclude").write_text(".alf/config.yaml\n.scratch/\n")
+        self.commit({"README.md": "# Sample\n", **(files or {})})
+        self.config = {
+            "checks": {"test": "test ! -e broken"},
+            "agents": {"builder": self.agent("builder", "acme"), "judge": self.agent("judge", "globex")},
+            "roles": {"developer": {"agents": ["builder"]}, "reviewer": {"agents": ["judge"]}},
+            "readable": [str(self.stage), sys.base_prefix],
+            "writable": [str(self.stage / "calls")],
+        }
+        self.configure(**config)
+
+    def agent(self, name, vendor):
+        command = [PYTHON, "-I", "-S", str(AGENT), str(self.stage), name]
+        return {"cli": "command", "vendor": vendor, "command": command}
+
+    def configure(self, **config):
+        self.config |= config
+        self.write({".alf/config.yaml": yaml.safe_dump(self.config, sort_keys=False)})
+
+    def role(self, name, **settings):
+        roles = self.config["roles"]
+        self.configure(roles={**roles, name: {**roles.get(name, {}), **settings}})
+
+    def git(self, *args, cwd=None):
+        done = subprocess.run(["git", *args], cwd=cwd or self.repo, capture_output=True, text=True)
+        assert done.returncode == 0, done.stderr + done.stdout
+        return done.stdout.strip()
+
+    def write(self, files):
+        for path, text in files.items():
+            if text is None:
+                (self.repo / path).unlink()
+            else:
+                (self.repo / path).parent.mkdir(parents=True, exist_ok=True)
+                (self.repo / path).write_text(text)
+
+    def commit(self, files, message="A commit by the person"):
+        self.write(files)
+        self.git("add", "-A")
+        self.git("commit", "-qm", message, "--no-verify")
+        return self.git("rev-parse", "HEAD")
+
+    def ticket(self, number, *blockers, title=None, what=None):
+        path = self.repo / TARGET / f"{number:02}-ticket.md"
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_text(
+            f"# {title or f'File {number}'}\n\n**What to build:** {what or f'Write file {number}.'}\n\n"
+            f"**Blocked by:** {', '.join(map(str, blockers)) or 'None'}\n\n- [ ] File {number} is there\n"
+        )
+        return path
+
+    def script(self, role, ticket, *takes):
+        """What the role's agent does in its calls for a ticket (or "any"), in order; the last repeats.
+
+        A take may have, in the order they happen: `write` ({path: text, or None to delete}), `shell`,
+        `until` (wait there until `release` of that name), `sleep`, `say` (fields of the envelope) or `raw`
+        (a line in its place), and `exit`.
+        """
+        (self.stage / f"{role}-{ticket}.json").write_text(json.dumps(takes))
+
+    def reached(self, name):
+        eventually((self.stage / "calls" / f"at-{name}").exists)
+
+    def release(self, name):
+        (self.stage / name).touch()
+
+    def calls(self, role, ticket):
+        """Each has `prompt`, `agent`, `at` and the ALF_ variables: `step`, `round`, `seat`, `base`…"""
+        log = self.stage / "calls" / f"{role}-{ticket}.jsonl"
+        return [json.loads(line) for line in log.read_text().splitlines()] if log.exists() else []
+
+    def alf(self, *args, expect=0, cwd=None):
+        done = subprocess.run([ALF, *map(str, args)], cwd=cwd or self.repo, capture_output=True, text=True)
+        assert "Traceback" not in done.stderr, done.stderr
+        assert expect in (None, done.returncode), f"{done.stdout}{done.stderr}{self._reasons(done)}"
+        return done
+
+    def run(self, *options, expect=0, target=TARGET):
+        self.alf("run", target, *options, expect=expect)
+        return self.rows()
+
+    @contextmanager
+    def running(self, *options, target=TARGET):
+        """`alf-tui run` in the background. On the way out it is killed, which leaves its jobs."""
+        with (self.stage / "engine.log").open("a") as log:
+            process = subprocess.Popen([ALF, "run", target, *options], cwd=self.repo, stdout=log, stderr=log)
+        try:
+            yield process
+        finally:
+            process.kill()
+            process.wait()
+
+    def end_jobs(self):
+        for record in jobs.unended(self.store):
+            job = Job(self.project.job(record.id))
+            job.stop()
+            job.wait(lambda events, offset: None, threading.Event())
+
+    @cached_property
+    def project(self):
+        return Project.find(self.repo)
+
+    @cached_property
+    def store(self):
+        return Store(self.project)
+
+    def board(self):
+        return BoardReader(self.store).read()
+
+    def rows(self):
+        """By id."""
+        return {row.id: row for row in self.board().rows}
+
+    def flags(self):
+        return {name: row.flag for name, row in self.rows().items()}
+
+    def wait_for(self, ticket, flag):
+        eventually(lambda: self.flags().get(str(ticket)) == flag)
+        return self.rows()[str(ticket)]
+
+    def body(self, ticket):
+        return history.artefact(self.store, self.rows()[str(ticket)].key, "draft.md")
+
+    def branches(self):
+        return self.git("for-each-ref", "--format=%(refname:short)", "refs/heads/alf").split()
+
+    def files(self, revision):
+        return set(self.git("ls-tree", "-r", "--name-only", revision).split("\n"))
+
+    def _reasons(self, done):
+        rows = self.board().rows if done.returncode == 3 else ()
+        return "".join(f"\n{row.key}: {row.reason.text}" for row in rows if row.reason)
