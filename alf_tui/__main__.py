@@ -1,0 +1,3 @@
+from alf_tui.cli import main
+
+main()

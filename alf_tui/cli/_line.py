@@ -1,0 +1,94 @@
+"""What the commands that run the line have in common."""
+
+import signal
+import sys
+import threading
+from collections.abc import Callable
+from contextlib import suppress
+from typing import TYPE_CHECKING, Any, TypeVar
+
+import click
+
+from alf_tui.errors import Exit, UsageError
+from seats.text import one_line
+
+if TYPE_CHECKING:
+    from alf_tui.engine.options import Options
+    from alf_tui.project import Project
+    from alf_tui.store.board import Board
+
+F = TypeVar("F", bound=Callable[..., Any])
+_OPTIONS = (
+    click.option("--lanes", type=click.IntRange(1, 2), help="How many tickets to build at once."),
+    click.option(
+        "--budget", type=click.IntRange(0), default=25, help="The most drafts to make. Default: 25."
+    ),
+    click.option(
+        "--max-usd", type=click.FloatRange(0, 1e9), help="Stop the agents once they have cost this."
+    ),
+)
+
+
+def allowances(command: F) -> F:
+    for option in reversed(_OPTIONS):
+        command = option(command)
+    return command
+
+
+def on_screen(project: "Project", options: "Options") -> int:
+    from alf_tui.app import AlfApp
+
+    if not (sys.stdin.isatty() and sys.stdout.isatty()):
+        raise UsageError("The board needs a terminal. `alf-tui run TARGET` works without one.")
+    app = AlfApp(project, options)
+    app.run()
+    return app.return_code or 0
+
+
+def headless(project: "Project", options: "Options") -> "Board":
+    """Run the engine, and tell of each row that moves on stderr."""
+    from concurrent.futures import ThreadPoolExecutor, wait
+
+    from alf_tui.store.board import BoardReader
+    from alf_tui.store.database import Store
+    from alf_tui.workflows.line import open_engine
+
+    engine, caught = open_engine(project, options), threading.Event()
+
+    def stop(number: int, _: object) -> None:
+        # Ctrl-C ends the workers, with their work saved. Anything else leaves them to the next engine.
+        engine.stop(workers=number == signal.SIGINT and not caught.is_set())
+        caught.set()
+
+    numbers = [
+        number for number in (signal.SIGINT, signal.SIGTERM) if signal.getsignal(number) != signal.SIG_IGN
+    ]
+    handlers = {number: signal.signal(number, stop) for number in numbers}
+    reader = BoardReader(Store(project))
+    board = reader.read()
+    told = {f"{row.key} {row.flag}": row.says for row in board.rows}
+    with ThreadPoolExecutor(1) as pool:
+        running = pool.submit(engine.run)
+        try:
+            while not wait([running], 0.5).done:
+                if board is not (board := reader.read()):
+                    told = _tell(board, told)
+        finally:
+            engine.stop(workers=False)
+    for number, handler in handlers.items():
+        signal.signal(number, handler)
+    running.result()
+    if caught.is_set():
+        click.echo("Stopped. The same command goes on from here.", err=True)
+        sys.exit(Exit.INTERRUPTED)
+    return reader.read()
+
+
+def _tell(board: "Board", told: dict[str, str]) -> dict[str, str]:
+    now = dict.fromkeys(board.warnings(), "")
+    now |= {f"{row.key} {row.flag}": row.says for row in board.rows if row.flag != "READY"}
+    for subject, says in now.items():
+        if told.get(subject) != says and not says.startswith("blocked by"):
+            with suppress(OSError):  # a closed terminal is no reason to stop
+                click.echo(one_line(f"{subject}  {says}"), err=True)
+    return now

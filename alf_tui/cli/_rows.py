@@ -1,0 +1,60 @@
+"""What the commands that read the board, or act on one of its rows, have in common."""
+
+import time
+from typing import TYPE_CHECKING
+
+import click
+
+from alf_tui.errors import UsageError
+
+if TYPE_CHECKING:
+    from alf_tui.store.board import Board
+    from alf_tui.store.database import Store
+
+_PATIENCE = 15  # seconds
+
+
+def read() -> tuple["Store", "Board"]:
+    from alf_tui.project import Project
+    from alf_tui.store.board import BoardReader
+    from alf_tui.store.database import Store
+
+    store = Store(Project.find())
+    return store, BoardReader(store).read()
+
+
+def act(key: str, name: str, **payload: object) -> None:
+    from alf_tui.store import commands, signals
+
+    store, board = read()
+    row = board.find(key)
+    if why := commands.why_not(row, name):
+        raise UsageError(f"{why}. It is {row.flag}: {row.says}.")
+    if not board.running:
+        for earlier in signals.withdraw(store, row.key):
+            click.echo(f"This replaces your earlier {earlier}.", err=True)
+    sent = commands.command(store, row, name, **payload)
+    if board.running:
+        confirm(store, sent, f"{row.key}: {name}")
+    else:
+        click.echo(f"{row.key}: {name} takes effect at the next `alf-tui run`.", err=True)
+
+
+def tell_engine(name: str) -> None:
+    from alf_tui.store import commands
+
+    store, board = read()
+    if not board.running:
+        raise UsageError("The line is not running. `alf-tui run TARGET` starts it.")
+    confirm(store, commands.tell_engine(store, name), name)
+
+
+def confirm(store: "Store", signal_id: int, what: str) -> None:
+    from alf_tui.store import signals
+
+    deadline = time.monotonic() + _PATIENCE
+    while not (receipt := signals.receipt(store, signal_id)) and time.monotonic() < deadline:
+        time.sleep(0.01)
+    if receipt and receipt.refusal:
+        raise UsageError(f"{what} was refused: {receipt.refusal}.")
+    click.echo(f"{what} {'done' if receipt else 'is sent, and the engine has yet to take it'}.", err=True)

@@ -1,0 +1,41 @@
+"""`alf-tui demo`."""
+
+import sys
+from dataclasses import replace
+
+import click
+
+from alf_tui.cli._line import headless, on_screen
+from alf_tui.cli.board import table
+from alf_tui.errors import Exit
+from seats.text import printable
+
+
+@click.command("demo")
+@click.option(
+    "--headless", "no_screen", is_flag=True, help="Play your part too, with no screen and no pauses."
+)
+def command(no_screen: bool) -> None:
+    """See the whole line on a sample project. No account is needed.
+
+    The engine, git and the tests are real. The agents are scripted.
+    """
+    from alf_tui.demo import sample
+    from alf_tui.engine.options import Options
+    from alf_tui.store import commands, history
+    from alf_tui.store.database import Store
+
+    with sample(paced=not no_screen) as (project, plan):
+        options = Options(str(plan), scripted=True)
+        if not no_screen:
+            sys.exit(on_screen(project, replace(options, stay=True)))
+        store = Store(project)
+        for name, payload in (("approve", {}), ("unpark", {"note": "Round a half to the even cent."})):
+            board = headless(project, options)
+            click.echo(f"{table(board)}\n\n$ alf-tui {name} {board.rows[0].key}\n")
+            commands.command(store, board.rows[0], name, **payload)
+        board = headless(project, options)
+        click.echo(
+            printable(history.artefact(store, board.find("3").key, "draft.md") or "") + f"\n\n{table(board)}"
+        )
+        sys.exit(Exit.DONE if all(row.flag == "DONE" for row in board.rows) else Exit.FAILED)

@@ -1,0 +1,106 @@
+"""`alf-tui doctor`: try everything that the line will need."""
+
+import re
+import sys
+import textwrap
+from collections.abc import Iterable, Iterator
+from typing import TYPE_CHECKING
+
+import click
+
+from alf_tui.errors import Exit
+from seats.text import printable
+
+if TYPE_CHECKING:
+    from alf_tui.engine.trial import Trial
+    from alf_tui.project import Project
+
+Line = tuple[bool | None, str]  # None is worth knowing, and no fault
+_MARKS = {True: ("ok  ", "green"), False: ("FAIL", "red"), None: ("note", "yellow")}
+_GIT = (2, 38)
+
+
+@click.command("doctor")
+def command() -> None:
+    """Check git, the agents, the sandbox and your checks.
+
+    Exits with 2 if the line cannot work, and with 3 if only the setup or a check fails.
+    """
+    from alf_tui.engine.trial import trial
+    from alf_tui.project import Project
+
+    project = Project.find()
+    with trial(project) as tried:
+        works = [report(lines(tried)) for lines in (_repository, _sandbox, _agents)]
+        green = report(checks(project, tried))
+    sys.exit(Exit.USAGE if not all(works) else Exit.DONE if green else Exit.NEEDS_PERSON)
+
+
+def report(lines: Iterable[Line]) -> bool:
+    """Print each as it comes. True if none failed."""
+    fine = True
+    for passed, text in lines:
+        mark, colour = _MARKS[passed]
+        click.echo(f"{click.style(mark, fg=colour)}  {textwrap.indent(printable(text), ' ' * 6).lstrip()}")
+        fine &= passed is not False
+    return fine
+
+
+def checks(project: "Project", tried: "Trial") -> Iterator[Line]:
+    from alf_tui.store import line
+    from alf_tui.store.database import Store
+
+    config = tried.factory.config
+    if config.services and line.read(Store(project)).running():
+        yield None, "the checks were not tried: the running line is using the services"
+        return
+    yield from tried.checks()
+    if not config.checks:
+        yield None, "no checks are configured, so nothing tests a draft. Add yours under `checks:`"
+
+
+def _repository(tried: "Trial") -> Iterator[Line]:
+    factory = tried.factory
+    version = factory.repository.git("version")
+    recent = tuple(map(int, re.findall(r"\d+", version)[:2])) >= _GIT
+    yield recent, version if recent else f"{version} is too old: install {_GIT[0]}.{_GIT[1]} or later"
+    yield True, f"base branch {factory.trunk.name}; forge {factory.config.forge}"
+    if not factory.repository.setting("user.email"):
+        yield None, "git has no identity here, so drafts are by alf-tui. Set user.name and user.email"
+
+
+def _sandbox(tried: "Trial") -> Iterator[Line]:
+    sandbox = tried.factory.sandbox
+    if sandbox.seals:
+        yield from ((passed, f"{sandbox.name}: {text}") for passed, text in tried.sandbox())
+    yield from ((None, f"sandbox {sandbox.name}: {gap}") for gap in sandbox.gaps())
+
+
+def _agents(tried: "Trial") -> Iterator[Line]:
+    from seats.agents.registry import ADAPTERS
+
+    config, vendors = tried.factory.config, {}
+    for name, entry in config.agents.items():
+        agent, adapter = entry.pinned(name), ADAPTERS[entry.cli]
+        found = adapter.probe(agent)
+        about = (
+            ", ".join(filter(None, [found.version, agent.model, agent.effort, found.detail])) or agent.vendor
+        )
+        yield (
+            (True, f"{name}: {about}")
+            if found.signed_in
+            else (None, f"{name} is passed over: {found.detail}")
+        )
+        starts, said = tried.starts(agent) if found.installed and adapter.program else (True, "")
+        if said:
+            yield starts, said
+        if found.signed_in and starts:
+            vendors[name] = agent.vendor
+    able = {
+        role: [name for name in config.role(role, writes=role == "developer").agents if name in vendors]
+        for role in ("developer", "reviewer")
+    }
+    for role, names in able.items():
+        yield bool(names), f"{role}: {', '.join(names) or 'no agent on its list is installed and signed in'}"
+    if able["developer"] and {vendors[name] for name in able["reviewer"]} == {vendors[able["developer"][0]]}:
+        yield None, "one vendor both builds and reviews, and every draft will say so"

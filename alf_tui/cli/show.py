@@ -1,0 +1,47 @@
+"""`alf-tui show`: one run's evidence and draft."""
+
+import json
+from datetime import datetime
+
+import click
+
+from alf_tui.cli import _rows
+from seats.text import one_line, printable
+
+_OWN_EVENTS = {"outcome", "gate", "decision", "signal", "wait", "park", "end", "refusal"}
+
+
+@click.command("show")
+@click.argument("key")
+def command(key: str) -> None:
+    """Print one run's evidence, its history and its draft."""
+    from alf_tui.store import history
+
+    store, board = _rows.read()
+    row = board.find(key)
+    card = row.card
+    facts = {
+        "state": f"{row.state}: {row.says}",
+        "reason": row.reason.code if row.reason else None,
+        "source": card.source,
+        "branch": card.branch,
+        "base": card.base,
+        "commit": card.sha,
+        "cost": row.cost,
+        "files": store.project.artefacts(row.key),
+        "merge": history.artefact(store, row.key, "merge.txt") if row.flag == "DONE" else None,
+    }
+    parts = [f"{row.flag}  {row.key}  {one_line(row.title)}"]
+    parts[0] += "".join(f"\n{name:<8}{value}" for name, value in facts.items() if value)
+    if plan := history.artefact(store, row.key, "plan.json"):
+        parts.append(json.loads(plan)["text"])
+    parts += [row.reason.text if row.reason else "", card.question or "", "\n".join(card.choices)]
+    events = [event for event in history.events(store, row.key) if event.kind in _OWN_EVENTS]
+    parts.append(
+        "\n".join(
+            f"{datetime.fromtimestamp(event.at):%H:%M:%S}  {event.step:<8} {event.kind:<8} {event.text}"
+            for event in events
+        )
+    )
+    parts.append(history.artefact(store, row.key, "draft.md") or "")
+    click.echo(printable("\n\n".join(part.strip("\n") for part in parts if part)))
