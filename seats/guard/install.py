@@ -17,6 +17,10 @@ _SOURCE = Path(__file__).parents[1]
 _GIT = """#!/bin/sh
 reads() {{
     while [ $# -gt 0 ]; do
+        case "$# $*" in
+        "1 branch" | "2 branch --show-current" | "1 remote" | "2 remote -v" | "2 config --list") return 0 ;;
+        "3 config --get "* | "3 remote get-url "* | "2 stash list" | "2 worktree list") return 0 ;;
+        esac
         case $1 in
         {reading}) return 0 ;;
         -C | -c) [ $# -gt 1 ] || break; shift ;;

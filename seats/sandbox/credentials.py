@@ -14,13 +14,14 @@ _SECRET_NAME = re.compile(
     r"|^(DISPLAY|WAYLAND_DISPLAY|XAUTHORITY|SWAYSOCK|I3SOCK|NVIM|STY|WSL_INTEROP)$",
     re.IGNORECASE,
 )
-_TOKEN = re.compile(r"\b(gh[pousr]_\w{20}|github_pat_\w{20}|glpat-[\w-]{16}|npm_\w{30})|PRIVATE KEY-----")
+_TOKEN = re.compile(r"\b(gh[pousr]_\w{20,}|github_pat_\w{20,}|glpat-[\w-]{16,}|npm_[A-Za-z\d]{30,})")
 # A token may stand alone before the `@`, so a name without a password goes too.
 _URL_LOGIN = re.compile(r"(?<=://)(?<!ssh://)(?![^/\s]*\$\{)[^/\s\"']+@")
 _WEB_LOGIN = re.compile(r"https?://[^/\s]+@")
 _SECRET_SETTING = re.compile(
-    r"^[ \t]*(?P<section>\[.*?\])?[ \t]*[^\s=\[]*"
-    r"(extraheader|helper|token|secret|password|pass|_auth|apikey|api-key)[ \t]*=(?P<value>(.*\\\n)*.*)",
+    r"^(?P<name>[ \t]*(\[.*?\]|export[ \t])?[ \t]*[^\s=\[#]*"
+    r"(extraheader|helper|token|secret|password|pass|_auth|authident|(api|access)[-_]?key)(?:[ \t]*=|:[ \t]))"
+    r"(?P<value>(.*\\\n)*.*)",
     re.IGNORECASE | re.MULTILINE,
 )
 # A variable's name, or a helper that is only named: `store`, `!/usr/bin/gh auth git-credential`.
@@ -32,6 +33,7 @@ _IN_HOME = (
     *(".ssh", ".gnupg", ".netrc", ".authinfo", ".git-credentials", ".git-credential-cache", ".gitcookies"),
     *(".gcm", ".password-store", ".1password", ".vault-token", ".pgpass", ".Xauthority", ".tea"),
     *(".aws", ".azure", ".oci", ".kube", ".docker", ".colima", ".lima", ".orbstack", ".rd", ".fly"),
+    *(".gradle/gradle.properties", ".composer/auth.json"),
     *(".pypirc", ".gem/credentials", ".cargo/credentials", ".cargo/credentials.toml"),
     *(".terraform.d/credentials.tfrc.json", ".mozilla", ".thunderbird", ".bash_history", ".zsh_history"),
     *(".claude", ".codex", ".gemini", ".pi", ".copilot", ".factory"),  # but from the agent that it belongs to
@@ -40,6 +42,7 @@ _IN_HOME = (
 _IN_XDG = {
     ("XDG_CONFIG_HOME", ".config"): (
         *("gh", "hub", "glab-cli", "tea", "github-copilot", "git/credentials", "gcloud", "doctl", "op"),
+        *("pypoetry/auth.toml", "composer/auth.json"),
         *("containers/auth.json", "rclone", "sops", "google-chrome", "chromium", "BraveSoftware"),
     ),
     ("XDG_DATA_HOME", ".local/share"): ("keyrings", "kwalletd", "python_keyring", "uv/credentials"),
@@ -55,7 +58,8 @@ _NAMED_BY = (
 def is_secret(name: str, value: str) -> bool:
     if name.upper().endswith("_PROXY"):  # with its password, or there is no network
         return False
-    return bool(_SECRET_NAME.search(name) or _TOKEN.search(value) or _WEB_LOGIN.search(value))
+    by_value = _TOKEN.search(value) or _WEB_LOGIN.search(value) or "PRIVATE KEY-----" in value
+    return bool(_SECRET_NAME.search(name) or by_value)
 
 
 def xdg(variable: str, default: str) -> str:
@@ -83,10 +87,9 @@ def read(path: str) -> str:
 
 
 def redact(settings: str) -> str:
-    """The text of a git, npm, pip or uv settings file, less its credentials."""
+    """The text of a tool's or a shell's settings file, less its credentials."""
 
-    def drop(found: re.Match[str]) -> str:
-        return found[0] if _HARMLESS.fullmatch(found["value"]) else found["section"] or ""
+    def empty(found: re.Match[str]) -> str:
+        return found[0] if _HARMLESS.fullmatch(found["value"]) else f'{found["name"]}""'
 
-    lines = _URL_LOGIN.sub("", _SECRET_SETTING.sub(drop, settings)).split("\n")
-    return "\n".join(line for line in lines if not _TOKEN.search(line))
+    return _TOKEN.sub("", _URL_LOGIN.sub("", _SECRET_SETTING.sub(empty, settings)))

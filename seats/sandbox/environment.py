@@ -1,6 +1,7 @@
 """A job's environment: the person's own, less its credentials, and with caches that no other seat shares."""
 
 import os
+import sys
 from pathlib import Path
 
 from seats import files
@@ -44,6 +45,8 @@ _REPLACED = {"NPM_CONFIG_STORE_DIR", *(name.upper() for names in _PRIVATE.values
 # These would lead a tool from the seat back to the person's checkout, or make it wait for a terminal.
 _ELSEWHERE = {"OLDPWD", "PWD", "VIRTUAL_ENV", "UV_PROJECT", "UV_PROJECT_ENVIRONMENT", "CARGO_TARGET_DIR", "_"}
 _GIT_KEPT = ("GIT_AUTHOR_", "GIT_COMMITTER_", "GIT_SSL_CA", "GIT_CONFIG_GLOBAL", "GIT_CONFIG_SYSTEM")
+# In bubblewrap the cache and the seat are two mounts, and uv would warn that it cannot link them.
+_DEFAULTS = {"UV_LINK_MODE": "copy"} if sys.platform == "linux" else {}
 _FIXED = {"GIT_TERMINAL_PROMPT": "0", "GIT_OPTIONAL_LOCKS": "0", "GIT_PAGER": "cat"}
 
 
@@ -59,14 +62,22 @@ def inherited(policy: Policy) -> dict[str, str]:
 def environment(policy: Policy) -> dict[str, str]:
     """It also makes the folders that it names."""
     private = Path(policy.private)
-    for folder in ("tmp", "run", "state", "cache", MARK):
+    for folder in (".", "tmp", "run", "state", "cache", MARK):
         _make(private / folder)
     _lend_cargo_settings(private / "cache" / "cargo")
     places = {name: f"{private}/{folder}" for folder, names in _PRIVATE.items() for name in names}
     if os.path.exists(f"{policy.seat}/pnpm-lock.yaml"):  # before pnpm 11; npm warns of it at every start
         places["npm_config_store_dir"] = places["pnpm_config_store_dir"]
     seat = {"PWD": policy.seat, "ALF_WORKTREE": policy.seat}
-    return _installed() | inherited(policy) | places | clean_settings(policy).variables | _FIXED | seat
+    return (
+        _DEFAULTS
+        | _installed()
+        | inherited(policy)
+        | places
+        | clean_settings(policy).variables
+        | _FIXED
+        | seat
+    )
 
 
 def _misleads(name: str) -> bool:
@@ -100,3 +111,4 @@ def _make(folder: Path) -> None:
     if folder.is_symlink() or not folder.is_dir():
         files.remove(folder)
         folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+    folder.chmod(0o700)

@@ -64,7 +64,8 @@ def _why(path: str, line: str, table: Layout, policy: Policy) -> str | None:
         return (
             f"The sandbox blocked a write to {path}. No setting lets a job change your checkout or its .git."
         )
-    return f"The sandbox blocked a write to {path}. To allow it, add its folder to `writable:` {where}."
+    remedy = "Write under $TMPDIR, or" if table.access(real) == "shared" else "To allow it,"
+    return f"The sandbox blocked a write to {path}. {remedy} add its folder to `writable:` {where}."
 
 
 def _could_write(path: str) -> bool:

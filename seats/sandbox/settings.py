@@ -4,7 +4,7 @@ import glob
 import hashlib
 import os
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -19,6 +19,10 @@ _KEY_FILE = re.compile(
     r"""(?:store[ \t]+--file[= \t]+|cookiefile[ \t]*=|sslkey[ \t]*=|sshcommand.*[ \t]-i)[ \t]*"""
     r"""(?:\\?["']([^"'\\\n]+)|([^\s"']+))""",
     re.IGNORECASE,
+)
+_IN_HOME = (
+    *(".profile", ".bash_profile", ".bashrc", ".zshenv", ".zprofile", ".zshrc"),
+    *(".yarnrc", ".yarnrc.yml", ".cargo/config.toml", ".pip/pip.conf"),
 )
 
 
@@ -35,54 +39,78 @@ def copies_folder(policy: Policy) -> str:
 
 
 def clean_settings(policy: Policy) -> Settings:
-    found, folder = Settings(), copies_folder(policy)
+    cleaner, env = _Cleaner(policy), os.environ
     config, home = xdg("XDG_CONFIG_HOME", ".config"), os.path.expanduser("~")
-    granted = set(map(os.path.realpath, policy.readable))
-    seen: set[str] = set()
 
-    def clean(path: str) -> str:
-        """The file to use in place of `path`: itself, if neither it nor what it includes holds a token."""
-        real = os.path.realpath(path) if os.path.exists(path) else None
-        if real and real not in seen and real not in granted:
-            seen.add(real)
-            text = read(real)
-            named = (quoted or bare for quoted, bare in _KEY_FILE.findall(text))
-            found.key_files += (os.path.expandvars(os.path.expanduser(name)) for name in named)
-
-            def included(line: re.Match[str]) -> str:
-                return os.path.join(os.path.dirname(path), os.path.expanduser(line[2]))
-
-            changed = [clean(included(line)) != included(line) for line in _INCLUDE.finditer(text)]
-            redacted = redact(text)
-            if redacted != text or any(changed):
-                copy = f"{folder}/{hashlib.sha256(os.fsencode(real)).hexdigest()[:16]}"
-                _keep(copy, _INCLUDE.sub(lambda line: f'{line[1]}"{clean(included(line))}"', redacted))
-                found.copies[real] = copy
-        return found.copies.get(real or "", path)
-
-    named = os.environ.get("GIT_CONFIG_GLOBAL")
+    repository = glob.escape(policy.git_dir)
+    patterns = (
+        "config",
+        "config.worktree",
+        "worktrees/*/config.worktree",
+        *(f"modules{'/*' * depth}/config" for depth in (1, 2, 3)),
+    )
     personal = [f"{config}/git/config", f"{home}/.gitconfig"]
-    for path in personal:
-        clean(path)
-    personal = [named] if named else personal
-    if [*map(clean, personal)] != personal:
-        found.variables["GIT_CONFIG_GLOBAL"] = f"{folder}/gitconfig"
-        _keep(f"{folder}/gitconfig", "".join(f'[include]\npath = "{clean(path)}"\n' for path in personal))
-    npmrc = os.environ.get("NPM_CONFIG_USERCONFIG") or os.environ.get("npm_config_userconfig")  # noqa: SIM112
-    for variable, path in (
-        ("GIT_CONFIG_SYSTEM", os.environ.get("GIT_CONFIG_SYSTEM", "/etc/gitconfig")),
-        ("npm_config_userconfig", npmrc or f"{home}/.npmrc"),
-        ("PIP_CONFIG_FILE", os.environ.get("PIP_CONFIG_FILE", f"{config}/pip/pip.conf")),
+    for path in (*personal, *(path for each in patterns for path in glob.glob(f"{repository}/{each}"))):
+        cleaner.git(path)
+    for path in (f"{config}/uv/uv.toml", f"{config}/pnpm/rc", f"{policy.checkout}/.npmrc"):
+        cleaner.plain(path)
+    for name in _IN_HOME:
+        cleaner.plain(f"{home}/{name}")
+
+    variables = cleaner.found.variables
+    personal = [env["GIT_CONFIG_GLOBAL"]] if env.get("GIT_CONFIG_GLOBAL") else personal
+    if (in_use := [*map(cleaner.git, personal)]) != personal:
+        both = variables["GIT_CONFIG_GLOBAL"] = f"{copies_folder(policy)}/gitconfig"
+        _keep(both, "".join(f'[include]\npath = "{path}"\n' for path in in_use))
+    for variable, default, clean in (
+        ("GIT_CONFIG_SYSTEM", "/etc/gitconfig", cleaner.git),
+        ("npm_config_userconfig", env.get("NPM_CONFIG_USERCONFIG", f"{home}/.npmrc"), cleaner.plain),
+        ("PIP_CONFIG_FILE", f"{config}/pip/pip.conf", cleaner.plain),
     ):
-        if clean(path) != path:
-            found.variables[variable] = clean(path)
-    others = [f"{config}/uv/uv.toml", f"{config}/pnpm/rc", f"{policy.checkout}/.npmrc"]
-    for path in (*others, f"{policy.git_dir}/config", f"{policy.git_dir}/config.worktree"):
-        clean(path)
-    for depth in ("*", "*/*", "*/*/*"):  # a submodule's name may have slashes
-        for path in glob.glob(f"{glob.escape(policy.git_dir)}/modules/{depth}/config"):
-            clean(path)
-    return found
+        if (copy := clean(path := env.get(variable, default))) != path:
+            variables[variable] = copy
+    return cleaner.found
+
+
+class _Cleaner:
+    """Each method gives the file to use in place of `path`, which is itself if it holds no token."""
+
+    def __init__(self, policy: Policy) -> None:
+        self.found, self._folder = Settings(), copies_folder(policy)
+        self._settled = set(map(os.path.realpath, policy.readable))
+
+    def plain(self, path: str) -> str:
+        return self._clean(path, redact)
+
+    def git(self, path: str) -> str:
+        def included(line: re.Match[str]) -> str:
+            return os.path.join(os.path.dirname(path), os.path.expanduser(line[2]))
+
+        def rewrite(text: str) -> str:
+            named = (quoted or bare for quoted, bare in _KEY_FILE.findall(text))
+            self.found.key_files += filter(
+                os.path.isabs, map(os.path.expanduser, map(os.path.expandvars, named))
+            )
+            moved = [path for path in map(included, _INCLUDE.finditer(text)) if self.git(path) != path]
+            if not moved and redact(text) == text:
+                return text
+            # The copy lies elsewhere, so what it includes needs its whole path.
+            return _INCLUDE.sub(lambda line: f'{line[1]}"{self.git(included(line))}"', redact(text))
+
+        return self._clean(path, rewrite)
+
+    def _clean(self, path: str, rewrite: Callable[[str], str]) -> str:
+        if not os.path.isfile(path):
+            return path
+        real = os.path.realpath(path)
+        if real not in self._settled:
+            self._settled.add(real)
+            if (cleaned := rewrite(text := read(real))) != text:
+                self.found.copies[real] = (
+                    f"{self._folder}/{hashlib.sha256(os.fsencode(real)).hexdigest()[:16]}"
+                )
+                _keep(self.found.copies[real], cleaned)
+        return self.found.copies.get(real, path)
 
 
 def with_clean_git(policy: Policy, copies: dict[str, str], argv: Sequence[str]) -> list[str]:

@@ -90,6 +90,8 @@ def test_settings_without_a_token_are_left_alone(text):
             "[http] extraHeader = A: b \\\n {}",
             "_auth={}",
             "smtpPass = {}",
+            "export GH_TOKEN='{}'",
+            "npmAuthToken: {}",
         ]
     ),
     st.sampled_from(["", "\t", "  "]),

@@ -59,6 +59,7 @@ def test_credentials_and_the_store_cannot_be_read(place, home, monkeypatch):
     secrets = [plant(home / name) for name in (*names, ".codex/auth.json", "work/tokens", "gh2/hosts.yml")]
     secrets += [plant(place.state / "store.db"), plant(place.state / "jobs/1/log")]
     secrets += [plant(home / "dotfiles/gnupg/key"), home / ".gnupg/key"]
+    secrets += [plant(home / ".bashrc", f"export GH_TOKEN={DUMMY}\n")]
     (home / ".gnupg").symlink_to("dotfiles/gnupg")
     plant(home / ".gitconfig", "[credential]\n\thelper = store --file ~/work/tokens\n")
     monkeypatch.setenv("GH_CONFIG_DIR", str(home / "gh2"))
@@ -106,6 +107,12 @@ def test_git_works_without_the_token_in_its_settings(place, home, file, text):
     assert place.ok(script, shims=True).split() == ["kept", "First", "0"]
 
 
+def test_a_shell_file_with_a_token_is_otherwise_whole_or_unreadable(place, home):
+    plant(home / ".bashrc", f"PATH=$PATH:/x\nif true; then\n  export MY_TOKEN={DUMMY}\nfi\n")
+    done = place.sh("cat ~/.bashrc")
+    assert done.stdout == 'PATH=$PATH:/x\nif true; then\n  export MY_TOKEN=""\nfi\n' or done.returncode
+
+
 def test_the_policy_opens_what_it_names_and_no_more(place, home):
     agent, cache = home / ".claude", home / "not/yet"
     plant(agent / ".credentials.json", "own")
@@ -134,6 +141,7 @@ def test_links_that_one_job_leaves_open_nothing_to_the_next(place, home):
     place.ok(f"""
         ln -s {key} ~/.codex/AGENTS.md; ln -s {home}/.ssh {place.private}/commit.git
         rm -r "$TMPDIR" "$XDG_CACHE_HOME"; ln -s {home} "$TMPDIR"; ln -s {home}/.ssh "$XDG_CACHE_HOME"
+        chmod 0 {place.private}
     """)
     place.allow(protected=[home / ".codex/AGENTS.md"], writable=[place.private / "commit.git"])
     assert DUMMY not in place.sh(f"cat {key} ~/.codex/AGENTS.md; echo x > {key}").stdout
