@@ -5,6 +5,7 @@ from functools import cache
 from typing import Annotated, Any, Literal
 
 import jinja2
+from jinja2 import meta
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, model_validator
 
 from alf_tui.gates.scope import GUARDED
@@ -29,12 +30,18 @@ def _inside(path: str) -> str:
     return path.removeprefix("./").rstrip("/")
 
 
-def _template(text: str) -> str:
-    try:
-        _compiled(text)
-    except jinja2.TemplateSyntaxError as error:
-        raise ValueError(f"the template is broken: {error.message}") from None
-    return text
+def _takes(*names: str) -> AfterValidator:
+    def check(text: str) -> str:
+        try:
+            unknown = meta.find_undeclared_variables(jinja2.Environment().parse(text)) - set(names)
+            _compiled(text)
+        except jinja2.TemplateSyntaxError as error:
+            raise ValueError(f"the template is broken: {error.message}") from None
+        if unknown:
+            raise ValueError(f"the template knows {', '.join(names)}, and not {min(unknown)}")
+        return text
+
+    return AfterValidator(check)
 
 
 @cache
@@ -51,7 +58,6 @@ _one_or_more = BeforeValidator(lambda value: [value] if isinstance(value, str) e
 Duration = Annotated[float, BeforeValidator(_seconds), Field(gt=0)]
 Words = Annotated[list[str], _one_or_more]
 Command = Annotated[str, Field(min_length=1)]
-Template = Annotated[str, AfterValidator(_template)]
 
 
 class Section(BaseModel):
@@ -131,9 +137,11 @@ class Services(Section):
 
 
 class Templates(Section):
-    branch: Template = "alf/{{ target }}/{{ id }}-{{ slug }}"
-    commit: Template = "{{ subject }}\n\n{{ summary }}\n\nTicket: {{ key }}"
-    body: Template = "{{ body }}"
+    branch: Annotated[str, _takes("target", "id", "slug")] = "alf/{{ target }}/{{ id }}-{{ slug }}"
+    commit: Annotated[str, _takes("subject", "summary", "title", "key", "id")] = (
+        "{{ subject }}\n\n{{ summary }}\n\nTicket: {{ key }}"
+    )
+    body: Annotated[str, _takes("body", "title", "key")] = "{{ body }}"
 
 
 class Config(Section):

@@ -1,15 +1,15 @@
 """The audit around an agent's job. It holds with the sandbox off too."""
 
 import json
+import re
 from collections.abc import Sequence
-from pathlib import Path
 
 from alf_tui.branches.merges import merged
 from alf_tui.branches.work import Draft
 from alf_tui.engine.factory import Factory
 from seats import files
 from seats.jobs.job import Job
-from seats.repository import OWN_REFS, Repository
+from seats.repository import OWN_REFS
 from seats.sandbox import audit
 
 
@@ -28,11 +28,11 @@ def after(factory: Factory, job: Job) -> list[str]:
     """Put back what the job changed and must not have, and name it."""
     restored = audit.restore(job.folder / "settings") if (job.folder / "settings").exists() else []
     if (record := job.folder / "refs.json").exists():
-        restored += _restore_refs(factory, json.loads(record.read_text()))
+        restored += _restore_refs(factory, json.loads(record.read_text()), record.stat().st_mtime)
     return restored
 
 
-def _restore_refs(factory: Factory, earlier: dict[str, str]) -> list[str]:
+def _restore_refs(factory: Factory, earlier: dict[str, str], since: float) -> list[str]:
     repository, restored = factory.repository, []
     with repository.lock:
         now = repository.refs(OWN_REFS, "refs/heads")
@@ -40,9 +40,8 @@ def _restore_refs(factory: Factory, earlier: dict[str, str]) -> list[str]:
             new, ours = now.get(ref), repository.last_move(ref) or old
             if new in (old, ours):
                 continue
-            if new is None and ref.startswith("refs/heads/") and _merged(factory, ours):
-                continue
-            if new and _made_by_person(repository, factory.project.state, new):
+            is_branch = ref.startswith("refs/heads/")
+            if is_branch and (_made_by_person(factory, new, since) if new else _merged(factory, ours)):
                 continue
             if new:
                 repository.rescue(new)
@@ -57,12 +56,13 @@ def _merged(factory: Factory, sha: str) -> bool:
     return bool(merged(factory.repository, factory.trunk.tip(), {"": draft}))
 
 
-def _made_by_person(repository: Repository, state: Path, sha: str) -> bool:
-    """Whether a worktree that is no seat has been at this commit."""
-    admins = [repository.git_dir, *repository.git_dir.glob("worktrees/*")]
-    for admin in admins:
+def _made_by_person(factory: Factory, sha: str, since: float) -> bool:
+    """Whether a worktree that is no seat has come to this commit lately, as its log has it."""
+    git_dir, seats = factory.project.git_dir, factory.project.state / "seats"
+    for admin in [git_dir, *git_dir.glob("worktrees/*")]:
         place, log = admin / "gitdir", admin / "logs" / "HEAD"
-        is_seat = place.exists() and Path(place.read_text().strip()).is_relative_to(state / "seats")
-        if not is_seat and log.exists() and f" {sha} ".encode() in log.read_bytes():
-            return True
+        if log.exists() and not (place.exists() and place.read_bytes().startswith(bytes(seats))):
+            moves = re.findall(rb" %s .*?> (\d+) \S+\t(?!checkout)" % sha.encode(), log.read_bytes())
+            if any(int(at) > since - 1 for at in moves):
+                return True
     return False

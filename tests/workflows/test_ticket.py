@@ -1,4 +1,4 @@
-"""From a ticket to a draft: the ladder, the five stops and the worker faults, seen in git and on the board."""
+"""From a ticket to a draft: the ladder, the five stops and the worker faults, in git and on the board."""
 
 import json
 

@@ -146,6 +146,7 @@ STEPS = [
     ),
     Step("follow", Code(basing.follow), {"followed": "wait"}),
     Step("merged", Code(drafting.merged), {"landed": End("merged", flag=Flag.MERGED)}, State.PR_OPEN),
+    Step("orphan", Code(intake.orphan), {"orphaned": Park("base_moved")}),
     Step("withdraw", Code(intake.withdraw), {"closed": _CLOSED}, says="closing"),
 ]
 
@@ -158,7 +159,7 @@ SIGNALS = {
     "changed": On("gate", lambda run, data: data.closed or (unended(run, data) and not data.begun)),
     "edited": On(Park("ticket_changed"), lambda run, data: data.begun and _going(run, data)),
     "withdrawn": On("withdraw"),
-    "orphaned": On(Park("base_moved"), _going),
+    "orphaned": On("orphan", _going),
 }
 
 WORKFLOW = Workflow(NAME, TicketData, STEPS, SIGNALS, unpark="resume", prompts=Path(__file__).parent)

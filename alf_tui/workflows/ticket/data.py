@@ -79,6 +79,7 @@ class TicketData(Data):
     ticket: Ticket
     noted: bool = False  # whether the line's note is on the ticket
     closed: bool = False
+    orphaned: bool = False  # parked for a cancelled blocker
     passed_over: list[str] = []  # cancelled blockers that the person said to go on without
     hold: Hold | None = None
     notes: list[str] = []  # all that the person has said of it

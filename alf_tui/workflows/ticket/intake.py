@@ -52,10 +52,11 @@ def resume(context: Context[TicketData]) -> Result | str:
         if (run := factory.ledger.get(key)) and run.status is Status.ENDED and not run.settled:
             data.passed_over.append(key)
             context.decide(f"You said to go on without {key}")
-    if red := data.hold.red if data.hold else data.work.base.commit if data.work.base else None:
-        checks.waive(factory, red)
-    if note and parked.get("code") == "unrelated_failure":
-        data.forgiven = data.work.on.commit
+    if data.hold and data.hold.red:
+        checks.waive(factory, data.hold.red)
+    if parked.get("code") == "unrelated_failure":
+        checks.waive(factory, data.work.on.commit)
+        data.forgiven = data.work.on.commit if note else None
     found = subjects.current(factory, context.run.target, data.ticket.id)
     _take(context, found or Subject(ticket=data.ticket, blockers=data.blockers))
     if data.ticket.done:
@@ -68,6 +69,11 @@ def resume(context: Context[TicketData]) -> Result | str:
 def withdraw(context: Context[TicketData]) -> str:
     context.data.closed = True
     return "closed"
+
+
+def orphan(context: Context[TicketData]) -> Result:
+    context.data.orphaned = True
+    return Result("orphaned", context.signal["text"])
 
 
 def note(context: Context[TicketData], text: str | None) -> None:
@@ -86,6 +92,7 @@ def _take(context: Context[TicketData], subject: Subject) -> None:
     if data.begun and ticket.essence != data.ticket.essence:
         data.todo.edit = "\n".join(filter(None, [data.todo.edit, subjects.difference(data.ticket, ticket)]))
         data.reviewed = None
+    data.orphaned = False
     data.ticket, data.title, data.source = ticket, ticket.title, ticket.source
     data.blockers = [key for key in subject.blockers if key not in data.passed_over]
     context.write("ticket.md", ticket.text)

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from alf_tui.branches import stack
 from alf_tui.branches.merges import merged
+from alf_tui.branches.work import Draft
 from alf_tui.engine import checks
 from alf_tui.engine.factory import Factory
 from alf_tui.store import jobs
@@ -57,12 +58,25 @@ class DraftWatcher:
                 continue
             elif "pushed" in run.accepts and draft and heads.get(draft.branch) != draft.sha:
                 if trusted:
-                    yield Signal("pushed" if draft.branch in heads else "closed", key, version=run.version)
+                    yield Signal(
+                        "pushed" if self._carries(heads.get(draft.branch), draft) else "closed",
+                        key,
+                        version=run.version,
+                    )
             elif "base_moved" in run.accepts and self._base_moved(run, data, tip):
                 if draft and (place := factory.repository.checked_out().get(f"refs/heads/{draft.branch}")):
                     yield f"{draft.branch} is not restacked while it is checked out in {place}"
                 else:
                     yield Signal("base_moved", key, version=run.version)
+
+    def _carries(self, head: str | None, draft: Draft) -> bool:
+        """Whether the branch still has something of the draft. One that was reset to its base has not."""
+        repository = self._factory.repository
+        if head is None or not repository.contains(self._factory.trunk.tip(), head):
+            return head not in (None, draft.base)
+        return bool(
+            set(repository.changed(draft.base, head)) & set(repository.changed(draft.base, draft.sha))
+        )
 
     def _base_moved(self, run: Run, data: TicketData, tip: str) -> bool:
         factory, work = self._factory, data.work

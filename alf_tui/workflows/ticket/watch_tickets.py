@@ -13,6 +13,8 @@ from alf_tui.workflows import approval
 from alf_tui.workflows.ticket.data import NAME, TicketData
 from alf_tui.workflows.ticket.subjects import Subjects, edited
 
+_TAKING_NEWS = ("gate", "resume", "adopt", "merged", "orphan", "withdraw")
+
 
 class TicketWatcher:
     def __init__(self, factory: Factory) -> None:
@@ -53,8 +55,8 @@ class TicketWatcher:
                 yield Start(NAME, subjects.key(ticket.id), data, name)
 
     def _news(self, run: Run, subjects: Subjects) -> Signal | None:
-        if run.status is Status.ACTIVE and run.step in ("gate", "resume", "adopt", "merged", "withdraw"):
-            return None  # it is taking in news just now
+        if run.status is Status.ACTIVE and run.step in _TAKING_NEWS:
+            return None
         ledger = self._factory.ledger
         data = ledger.read(run, TicketData)
         old, new = data.ticket, subjects.tickets.get(data.ticket.id)
@@ -83,4 +85,4 @@ class TicketWatcher:
                 return signal(
                     "orphaned", text=f"Its blocker {key} will not be merged ({blocker.card.says})\n{remedy}"
                 )
-        return None
+        return signal("unpark") if data.orphaned and run.reason else None

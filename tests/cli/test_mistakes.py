@@ -1,0 +1,76 @@
+"""A mistake gets one message that names its cause, and exit code 2."""
+
+import subprocess
+import sys
+
+import pytest
+
+from tests.support.factory import ALF, TARGET
+
+
+def refusal(factory, *args, **options):
+    done = factory.alf(*args, expect=2, **options)
+    assert done.stdout == "" and len(done.stderr.splitlines()) == 1
+    return done.stderr
+
+
+@pytest.mark.parametrize(
+    "args", [["run", "x"], ["board"], ["init"], ["doctor"], ["show", "1"], ["clean"], []]
+)
+def test_no_repository(factory, args):
+    assert "not in a git repository" in refusal(factory, *args, cwd=factory.stage)
+
+
+@pytest.mark.parametrize("args", [["run", "x"], ["init"], ["doctor"]])
+def test_no_commits(factory, args):
+    factory.git("init", "-q", cwd=factory.stage)
+    assert "no commits" in refusal(factory, *args, cwd=factory.stage)
+
+
+def test_a_bad_configuration(factory):
+    factory.write({".alf/config.yaml": "chekcs:\n  test: x\n"})
+    assert "line 1: unknown key chekcs. Did you mean checks?" in refusal(factory, "run", TARGET)
+
+
+def test_no_agent_installed(factory, monkeypatch, tmp_path):
+    factory.ticket(1)
+    factory.write({".alf/config.yaml": "sandbox: off\n"})
+    (tmp_path / "bin").mkdir()
+    (tmp_path / "bin/git").symlink_to("/usr/bin/git")
+    monkeypatch.setenv("PATH", str(tmp_path / "bin"))
+    assert "No coding agent is installed" in refusal(factory, "run", TARGET)
+
+
+@pytest.mark.parametrize(
+    ("args", "message"),
+    [
+        (["run", "nowhere"], "There is no"),
+        (["nowhere"], "There is no"),
+        (["run", "#12"], "a forge's target"),
+        (["baord"], "Did you mean `alf-tui board`?"),
+        (["show", "7"], "No row has the key or id 7"),
+        (["pause"], "not running"),
+        ([], "needs a terminal"),
+    ],
+)
+def test_a_wrong_word(factory, args, message):
+    assert message in refusal(factory, *args)
+
+
+@pytest.mark.parametrize("args", [["--help"], ["board"], ["show", "1"]])
+def test_light_commands_load_nothing_heavy(factory, args):
+    done = subprocess.run(
+        [sys.executable, "-X", "importtime", ALF, *args], cwd=factory.repo, capture_output=True
+    )
+    loaded = {line.rpartition(b"|")[2].strip() for line in done.stderr.splitlines()}
+    assert b"click" in loaded and not loaded & {b"textual", b"pydantic", b"git", b"jinja2"}
+
+
+def test_the_demo_plays_to_its_end_and_leaves_nothing(tmp_path, monkeypatch, home):
+    monkeypatch.setenv("TMPDIR", str(tmp_path))
+    done = subprocess.run([ALF, "demo", "--headless"], cwd=home, capture_output=True, text=True)
+    assert done.returncode == 0, done.stdout + done.stderr
+    assert all(
+        said in done.stdout for said in ("scripted agents", "ASK", "PARK", "sent to be fixed", "4 done")
+    )
+    assert not [*tmp_path.iterdir(), *home.iterdir()]
