@@ -2,6 +2,7 @@
 
 import os
 import sys
+from contextlib import suppress
 from pathlib import Path
 
 from seats import files
@@ -64,10 +65,15 @@ def environment(policy: Policy) -> dict[str, str]:
     private = Path(policy.private)
     for folder in (".", "tmp", "run", "state", "cache", MARK):
         _make(private / folder)
+    with suppress(FileNotFoundError):  # the last job may have locked its own door
+        os.chmod(policy.seat, os.stat(policy.seat).st_mode | 0o700)
     _lend_cargo_settings(private / "cache" / "cargo")
     places = {name: f"{private}/{folder}" for folder, names in _PRIVATE.items() for name in names}
     if os.path.exists(f"{policy.seat}/pnpm-lock.yaml"):  # before pnpm 11; npm warns of it at every start
         places["npm_config_store_dir"] = places["pnpm_config_store_dir"]
+    if os.path.isdir(f"{policy.git_dir}/lfs"):  # even `git diff` makes LFS write to its store
+        storage = {"COUNT": "1", "KEY_0": "lfs.storage", "VALUE_0": f"{private}/cache/lfs"}
+        places |= {f"GIT_CONFIG_{name}": value for name, value in storage.items()}
     seat = {"PWD": policy.seat, "ALF_WORKTREE": policy.seat}
     return (
         _DEFAULTS
