@@ -21,6 +21,7 @@ _SETTINGS = (
     "core.fsmonitor=false",
     "core.ignoreStat=false",
     "core.quotePath=false",
+    "core.safecrlf=false",
     "core.sparseCheckout=false",
     "core.splitIndex=false",
     "gc.auto=0",

@@ -35,6 +35,12 @@ class Repository:
     def git(self) -> Git:
         return self._configured()[2]
 
+    @property
+    def homes(self) -> list[Path]:
+        """Where the person keeps what is not committed: their checkout, and then the main worktree."""
+        main = self.git_dir.parent
+        return [self.checkout, *([main] if self.git_dir.name == ".git" and main != self.checkout else [])]
+
     def setting(self, name: str) -> str | None:
         return self._configured()[1].get(name)
 
@@ -47,7 +53,10 @@ class Repository:
     def _configured(self) -> tuple[int, dict[str, str], Git]:
         stamp = (self.git_dir / "config").stat().st_ctime_ns
         if not self._known or self._known[0] != stamp:
-            entries = (entry.partition("\n") for entry in self._plain.paths("config", "-z", "--list"))
+            listed = self._plain.paths("config", "-z", "--list", "--show-scope")
+            scoped = zip(listed[::2], listed[1::2], strict=True)
+            # What the line itself puts on the command line, such as hooks off, is not the person's.
+            entries = (entry.partition("\n") for scope, entry in scoped if not _is_ours(scope, entry))
             config = {name: value if given else "true" for name, given, value in entries}
             settings = [f"{name}={value}" for name, value in _NOBODY.items() if not config.get(name)]
             self._known = stamp, config, self._plain.but(settings=settings, env=_filters_off(config))
@@ -173,6 +182,10 @@ class Repository:
 
         lines = (process.info["cmdline"] or [] for process in psutil.process_iter(["cmdline"]))
         return any(MARK in line and str(self.git_dir) in line[1] for line in lines)
+
+
+def _is_ours(scope: str, entry: str) -> bool:
+    return scope == "command" and entry.startswith("core.")
 
 
 def _filters_off(config: dict[str, str]) -> dict[str, str]:

@@ -120,6 +120,12 @@ class Seat:
             or None
         )
 
+    def drop(self, paths: Iterable[str]) -> None:
+        """Remove those of these files that are new here."""
+        if unwanted := set(filter(None, paths)):
+            self._sweep(unwanted.intersection(self._status().new))
+            self.disturb()
+
     def keep(self) -> None:
         """What is here besides the commit is setup's: never committed, and never cleaned away."""
         self.memory.kept = []
@@ -193,7 +199,7 @@ class Seat:
         memory = self.memory
         self.save()
         old, same_owner = memory.commit, self.writes and memory.owner == owner
-        scan = self.scan() if old else None
+        scan, had_submodules = self.scan() if old else None, submodules.present(self.path)
         memory.commit, memory.owner, memory.token = None, owner, ""
         self.remember()
         self.disturb()
@@ -206,10 +212,11 @@ class Seat:
         ):
             self.git("read-tree", "--reset", "-u", commit)
         self._point_head(commit)
-        if not scan:  # a new seat, or a switch that was cut short
+        # A new seat, a switch that was cut short, or the files of a submodule that is one no more.
+        if not scan or (had_submodules and old != commit):
             after = self._status()
-            self._sweep([*after.new, *after.ignored])
-        submodules.fill(self.git, self.repository.checkout, commit)
+            self._sweep([*after.new, *([] if scan and same_owner else after.ignored)])
+        submodules.fill(self.git, self.repository.homes, commit)
         if not all(os.path.lexists(self.path / path) for path in memory.kept):
             memory.setup = []
         self.rest(commit)

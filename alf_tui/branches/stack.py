@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from alf_tui.branches.trunk import Trunk
 from alf_tui.branches.work import Base, Work
-from seats.repository import Merge, Repository
+from seats.repository import OWN_REFS, Merge, Repository
 
 LANDED = "landed"
 
@@ -59,7 +59,15 @@ def _join(repository: Repository, tree: str, parents: list[str], names: list[str
     date = max(repository.git("show", "-s", "--format=%ct", *parents).split(), key=int) + " +0000"
     git = repository.git.but(env={"GIT_AUTHOR_DATE": date, "GIT_COMMITTER_DATE": date})
     options = [word for parent in parents for word in ("-p", parent)]
-    return git("commit-tree", *options, tree, stdin=f"Join {', '.join(names)}\n")
+    message = f"Join {', '.join(names)}\n"
+    joined = git("commit-tree", *options, tree, stdin=message)
+    if not repository.signs():
+        return joined
+    ref = f"{OWN_REFS}/signed/{joined}"  # a signature may differ each time, so the first one is kept
+    with repository.lock:
+        if not (signed := repository.resolve(ref)):
+            repository.move(ref, signed := git("commit-tree", "-S", *options, tree, stdin=message))
+    return signed
 
 
 def restack(repository: Repository, work: Work, base: Base) -> Merge:

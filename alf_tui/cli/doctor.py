@@ -67,6 +67,8 @@ def _repository(tried: "Trial") -> Iterator[Line]:
     yield True, f"base branch {factory.trunk.name}; forge {factory.config.forge}"
     if not factory.repository.setting("user.email"):
         yield None, "git has no identity here, so drafts are by alf-tui. Set user.name and user.email"
+    if factory.repository.signs():
+        yield tried.signs()
 
 
 def _sandbox(tried: "Trial") -> Iterator[Line]:

@@ -96,7 +96,8 @@ def run(context: Context[Any], commit: str, checks: Mapping[str, Check], label: 
             return Failure("setup", f"$ {context.factory.config.setup}\n{failure.done.evidence()}")
         context.note("gate", f"{name}{f' ({label})' if label else ''}: {done.outcome}")
         if not done.exit.ok:
-            return Failure(name, f"$ {check.run}  [{done.outcome}]\n{done.evidence()}")
+            lacking = seating.lacking(seat, commit)
+            return Failure(name, f"$ {check.run}  [{done.outcome}]\n{done.evidence()}{lacking}")
     return None
 
 

@@ -92,7 +92,7 @@ def run(
     record, order = recorded(context).get(name), None
     if record is None or not Job(factory.project.job(record.id)).claimed():
         context.go_on()
-        factory.services.up(factory.config.services)
+        factory.services.up(factory.config.services, context.go_on)
         order = prepare()
         context.go_on()
         place = {

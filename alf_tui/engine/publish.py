@@ -34,9 +34,9 @@ def publish(context: Context[Any], body: Callable[[str], str], *, ship: bool = F
             said = f"The commit cannot be signed\n{error}\nUnlock the signing key, then unpark."
             raise Stop("cannot_start", said, pause=True) from None
     if work.on.joined:
-        work.on.name = _place(context, f"{_branch_name(context)}-base", work.on.commit, role="base")
+        work.on.name = _place(context, f"{branch_name(context)}-base", work.on.commit, role="base")
     branch = _place(
-        context, work.draft.branch if work.draft else _branch_name(context), work.tip, role="draft"
+        context, work.draft.branch if work.draft else branch_name(context), work.tip, role="draft"
     )
     text = fill(factory.config.templates.body, body=body(branch), key=context.key, title=data.title)
     proposal = Proposal(branch, work.tip, work.on.name, factory.trunk.name, work.on.under, data.title, text)
@@ -89,7 +89,7 @@ def _place(context: Context[Any], wanted: str, sha: str, *, role: str) -> str:
     return branch
 
 
-def _branch_name(context: Context[Any]) -> str:
+def branch_name(context: Context[Any]) -> str:
     letters = unicodedata.normalize("NFKD", context.data.title).encode("ascii", "ignore").decode().lower()
     slug = "-".join(re.findall("[a-z0-9]+", letters))
     slug = slug if len(slug) <= 40 else slug[:41].rpartition("-")[0] or slug[:40]

@@ -21,8 +21,11 @@ def saved(context: Context[Any], seat: Seat, boundary: Sequence[str] = ()) -> It
     factory, work = context.factory, context.data.work
     repository, since, message = factory.repository, work.tip, work.message
     found, paths = seat.snapshot(since)
-    copies = GitIgnoreSpec.from_lines(f"/{path}" for path in factory.config.copied)
-    unwanted = {path for path in paths if factory.targets.owns(path) or copies.match_file(path)}
+    # The seat leaves out what was copied into it. This is for such a file that the person does not have.
+    copies = {
+        path for path in paths if path in factory.config.copied and repository.read(since, path) is None
+    }
+    unwanted = {path for path in paths if factory.targets.owns(path) or path in copies}
     allowed = GitIgnoreSpec.from_lines(boundary or ["*"])
     outside = [path for path in paths if path not in unwanted and not _inside(allowed, boundary, path)]
     tree = repository.graft(found, since, [*unwanted, *outside]) if unwanted or outside else found
@@ -36,7 +39,7 @@ def saved(context: Context[Any], seat: Seat, boundary: Sequence[str] = ()) -> It
                 f"You may not change {', '.join(outside[:10])}. Those edits were undone"
                 f" (and kept as {repository.rescue(whole)}). Finish without them, or stop as out_of_scope."
             )
-    if edited := submodules.edited(seat.git, factory.project.checkout, since):
+    if edited := submodules.edited(seat.git, repository.homes, since):
         complaints.append(
             f"Edits inside the submodule {', '.join(edited)} cannot be committed here, and are undone."
             " Finish without them, or stop as out_of_scope."

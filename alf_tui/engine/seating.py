@@ -2,13 +2,15 @@
 
 import re
 import shutil
+from collections.abc import Iterator
+from pathlib import Path
 from typing import Any
 
 from alf_tui.engine import jobs
 from alf_tui.engine.context import Context
 from alf_tui.engine.factory import Factory
 from alf_tui.gates.diff import is_lock_file
-from seats import files
+from seats import files, submodules
 from seats.seat import Seat
 
 _SETUP_SECONDS = 3600
@@ -34,6 +36,13 @@ def prepare(context: Context[Any], seat: Seat, commit: str, purpose: str = "") -
         _set_up(context, seat, commit)
     seat.memory.token = token
     seat.remember()
+
+
+def lacking(seat: Seat, commit: str) -> str:
+    """A likely cause to add to a failure's evidence, or nothing."""
+    if names := ", ".join(submodules.absent(seat.git, seat.repository.homes, commit)):
+        return f"\n\nThe submodule {names} is empty here, as in the checkout. {submodules.REMEDY}"
+    return ""
 
 
 def _stale(factory: Factory, seat: Seat, commit: str) -> bool:
@@ -68,9 +77,7 @@ def _set_up(context: Context[Any], seat: Seat, commit: str) -> None:
 
 
 def _copy(factory: Factory, seat: Seat) -> None:
-    checkout = factory.project.checkout
-    for source in (found for pattern in factory.config.copied for found in checkout.glob(pattern)):
-        path = str(source.relative_to(checkout))
+    for path, source in _to_copy(factory, seat):
         copy = seat.path / path
         if copy.parent.resolve() != copy.parent:  # a link in the commit could lead anywhere
             continue
@@ -83,3 +90,21 @@ def _copy(factory: Factory, seat: Seat) -> None:
             shutil.copytree(source, copy, symlinks=True)
         else:
             shutil.copy2(source, copy)
+
+
+def _to_copy(factory: Factory, seat: Seat) -> Iterator[tuple[str, Path]]:
+    """What `copy` matches, less what the commit has: `.env*` also matches a committed `.env.example`."""
+    found = {
+        str(source.relative_to(home)): source
+        for home in reversed(factory.repository.homes)
+        for pattern in factory.config.copied
+        for source in home.glob(pattern)
+    }
+    tracked = set(seat.git.paths("ls-files", "-z", "--", *found)) if found else set()
+    folders = {str(folder) for path in tracked for folder in Path(path).parents}
+    while found:
+        path, source = found.popitem()
+        if path in folders:
+            found |= {f"{path}/{inner.name}": inner for inner in source.glob("*")}
+        elif path not in tracked and source.exists():
+            yield path, source

@@ -15,6 +15,7 @@ from alf_tui.store.runs import Run
 from seats import files
 from seats.agents.adapter import Agent
 from seats.agents.registry import ADAPTERS
+from seats.git import GitError
 from seats.jobs.spec import Caps
 from seats.sandbox.proof import prove
 
@@ -44,10 +45,18 @@ class Trial:
             f"{agent.name} starts in a seat" if done.exit.ok else f"{agent.name}: {done.evidence()}",
         )
 
+    def signs(self) -> Finding:
+        repository = self.factory.repository
+        try:
+            repository.commit(repository.tree(self._tip), [], "A trial of the signing key", sign=True)
+        except GitError as error:
+            return False, f"commits cannot be signed, though commit.gpgSign asks for it\n{error}"
+        return True, "commits can be signed"
+
     def checks(self) -> Iterator[Finding]:
         config = self.factory.config
         try:
-            self.factory.services.up(config.services)
+            self.factory.services.up(config.services, self.context.go_on)
             seating.prepare(self.context, self.seat, self._tip)
         except Stop as stop:
             yield False, stop.text

@@ -6,6 +6,7 @@ Every reply is billed as 1,000 new input tokens, 200 cached ones and 50 of outpu
 
 import json
 import threading
+import time
 import uuid
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
@@ -32,9 +33,12 @@ def http_error(status, times=1000):
     return {"kind": "error", "status": status, "times": times}
 
 
-def plan_limit(resets_at):
-    """For claude this needs a plan's sign-in: pass `env=CLAUDE_PLAN` to `run_offline`."""
-    return {"kind": "limit", "resets_at": int(resets_at)}
+def plan_limit(resets_at=0, *, seconds=0):
+    """It ends at a time, or so many seconds after it is met.
+
+    For claude this needs a plan's sign-in: pass `env=CLAUDE_PLAN` to `run_offline`.
+    """
+    return {"kind": "limit", "resets_at": int(resets_at), "seconds": seconds}
 
 
 class ModelServer(ThreadingHTTPServer):
@@ -92,10 +96,11 @@ def _failure(cli, reply):
     status, headers = reply.get("status", 429), {}
     kind = {401: "authentication_error", 429: "rate_limit_error"}.get(status, "invalid_request_error")
     error = {"type": kind, "message": reply.get("message", "A scripted failure")}
+    resets_at = reply.get("resets_at") or int(time.time()) + reply.get("seconds", 0)
     if reply["kind"] == "limit" and cli == "codex":
-        error = {"type": "usage_limit_reached", "plan_type": "plus", "resets_at": reply["resets_at"]}
+        error = {"type": "usage_limit_reached", "plan_type": "plus", "resets_at": resets_at}
     elif reply["kind"] == "limit":
-        limit = {"status": "rejected", "reset": reply["resets_at"], "representative-claim": "five_hour"}
+        limit = {"status": "rejected", "reset": resets_at, "representative-claim": "five_hour"}
         headers = {f"anthropic-ratelimit-unified-{name}": value for name, value in limit.items()}
     return status, json.dumps({"type": "error", "error": error}), headers
 
