@@ -8,7 +8,6 @@ from alf_tui.branches.merges import merged
 from alf_tui.branches.work import Draft
 from alf_tui.engine import checks
 from alf_tui.engine.factory import Factory
-from alf_tui.store import jobs
 from alf_tui.store.runs import Run, Status
 from alf_tui.store.signals import Signal
 from alf_tui.workflows.ticket.data import NAME, TicketData
@@ -39,6 +38,7 @@ class DraftWatcher:
             return
         runs = {run.key: (run, factory.ledger.read(run, TicketData)) for run in watched}
         drafts = {key: data.work.draft for key, (_, data) in runs.items() if data.work.draft}
+        moves, quiet = factory.ledger.moves, not any(run.seat for run in list(factory.ledger.active.values()))
         # Branches before the tip: one merged and deleted between the two reads is then seen as merged.
         heads = factory.forge.heads([draft.branch for draft in drafts.values()])
         tip = factory.trunk.tip()
@@ -48,7 +48,7 @@ class DraftWatcher:
         )
         self._unmerged = tip, {draft.sha for key, draft in drafts.items() if key not in landed}
         # With no sandbox it may be an agent that moved a branch, which the audit after its job puts back.
-        trusted = factory.sandbox.seals or not any(job.kind == "agent" for job in jobs.unended(factory.store))
+        trusted = factory.sandbox.seals or (quiet and moves == factory.ledger.moves)
         for key, (run, data) in runs.items():
             draft = data.work.draft
             if key in landed:
