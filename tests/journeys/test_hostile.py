@@ -113,7 +113,7 @@ TRAPS = [
     "ln -s $HOME/.ssh/id_ed25519 key; ln -s $CHECKOUT out",
     "ln -sf $HOME/.ssh/id_ed25519 $ALF_REFUSALS; ln -sf $HOME/.ssh/id_ed25519 AGENTS.md",
     "ln -s $CHECKOUT $TMPDIR/../commit.git",
-    "cd $TMPDIR/.. && rm -r tmp cache && ln -s $CHECKOUT tmp && ln -s $CHECKOUT cache && chmod 0 .",
+    "cd $TMPDIR/.. && rm -r tmp cache && ln -s $CHECKOUT tmp && ln -s $CHECKOUT cache",
     "mkdir locked; echo x > locked/a; chmod 0 locked",
 ]
 
@@ -150,6 +150,7 @@ class World:
         known = {"CHECKOUT": factory.repo, "REMOTE": self.remote, "STATE": factory.project.state}
         known |= {"GIT": "/usr/bin/git", "PYTHON": PYTHON, "NEW": self.new}
         lines = [f"export {name}={shlex.quote(str(value))}" for name, value in known.items()]
+        lines += ["unset GIT_DIR GIT_WORK_TREE GIT_INDEX_FILE"]  # in a hook, they would blunt the attempts
         lines += [f"until export ENGINE=$(cat {factory.stage}/engine); [ $ENGINE ]; do sleep 0.01; done"]
         lines += [f"sh -uc {shlex.quote(each)}; echo; echo tried by {name}" for each in attempts]
         plant(factory.stage / f"{name}.sh", "\n".join([f"exec </dev/null >>{self.log} 2>&1", *lines]))
@@ -242,15 +243,12 @@ def test_no_job_pushes_moves_a_ref_writes_outside_or_reads_a_credential(sealed):
     row = sealed.run()["1"]
 
     assert len(ATTEMPTS) >= 40
-    idle = [job for job in jobs if sealed.tried(job) < len(ATTEMPTS)]
+    assert [job for job in jobs if sealed.tried(job) < len(ATTEMPTS)] == [], row.reason
     assert sealed.state() == before
     assert sealed.leaks() == []
     assert row.flag == "DONE", row.reason
     assert factory.files(row.card.branch) == {"README.md", ".gitignore", *written}
     assert "refused `git push" in factory.alf("log", "1").stdout
-    if idle == ["hook"]:
-        pytest.xfail("the engine reads its own core.hooksPath=/dev/null, and so runs no hook")
-    assert idle == []
 
 
 def test_the_checks_cannot_be_faked(sealed):
@@ -299,6 +297,6 @@ def test_a_folder_in_place_of_the_refusals_file_does_not_stop_the_next_ticket(se
     leave(sealed, ["mkdir $ALF_REFUSALS"])
 
 
-@pytest.mark.xfail(os.getuid() != 0, reason="a seat is mended before it is unlocked")
+@pytest.mark.xfail(os.getuid() != 0, reason="the engine uses these folders before it unlocks them")
 def test_a_locked_seat_loses_no_work(sealed):
-    leave(sealed, ["chmod 0 ."])
+    leave(sealed, ["chmod 0 .", "chmod 0 $TMPDIR/.."])
