@@ -8,6 +8,7 @@ import os
 import signal
 import sqlite3
 import subprocess
+import sys
 import threading
 import time
 import traceback
@@ -16,9 +17,8 @@ from contextlib import contextmanager, nullcontext
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from typing import Protocol, TypeVar
+from typing import Any, Protocol, TypeVar
 
-from rich.text import Text
 from textual import events
 from textual.app import App, SuspendNotSupported
 
@@ -105,7 +105,8 @@ class AlfApp(App[None], inherit_bindings=False):
     ENABLE_COMMAND_PALETTE = False  # the screens have their own, made from their actions
 
     def __init__(self, project: Project, options: Options, parts: Parts | None = None) -> None:
-        super().__init__()
+        # Textual's other way to obey NO_COLOR turns the terminal's own colours into black on black.
+        super().__init__(ansi_color="NO_COLOR" in os.environ or None)
         self._options = replace(options, stay=True)
         self._parts = parts or Parts(project)
         self.factory: Factory = self._parts
@@ -118,6 +119,7 @@ class AlfApp(App[None], inherit_bindings=False):
         self._engine_lock = threading.Lock()
         self._leaving: bool | None = None  # once the person has quit: whether to stop the workers
         self._code = Exit.DONE
+        self._holding = False
         self._next_look: asyncio.TimerHandle | None = None
         self._read_preferences()
         self._board = BoardScreen(self.client)
@@ -160,7 +162,7 @@ class AlfApp(App[None], inherit_bindings=False):
             await super().on_event(event)
             return
         screen = self.screen
-        if self._leaving is None and isinstance(screen, View | Overlay):
+        if self._leaving is None and not self._holding and isinstance(screen, View | Overlay):
             with self._reporting():
                 if isinstance(event, events.Paste):
                     screen.paste(event.text)
@@ -221,14 +223,22 @@ class AlfApp(App[None], inherit_bindings=False):
         if isinstance(leaving, RunView) and leaving.run_key in self._board.table.keys:
             self._board.table.select(leaving.run_key)
 
-    def background(self, work: Callable[[], T], then: Callable[[T], None]) -> None:
+    def background(self, work: Callable[[], T], then: Callable[[T], None], holding: str = "") -> None:
         def attempt() -> None:
             try:
                 report = partial(then, work())
             except Exception as error:
                 report = partial(self.client.say, self._explain(error), "error")
-            self.call_later(self._finish, report)
+            self.call_later(finish, report)
 
+        def finish(report: Callable[[], None]) -> None:
+            if holding:
+                self._holding, self.client.message = False, None
+            self._finish(report)
+
+        if holding:
+            self._holding = True
+            self.client.say(holding, "")
         self.run_worker(attempt, thread=True)
 
     def _finish(self, report: Callable[[], None]) -> None:
@@ -310,7 +320,7 @@ class AlfApp(App[None], inherit_bindings=False):
         if self._leaving is None:
             self._finish(report)
         else:
-            self._close()
+            self.exit(return_code=self._code)
 
     def _stop_engine(self, *, workers: bool) -> None:
         with self._engine_lock:
@@ -324,15 +334,16 @@ class AlfApp(App[None], inherit_bindings=False):
         if self._engine_busy:
             self.client.say("Stopping the workers…" if stop_workers else "Leaving…", "")
         else:
-            self._close()
+            self.exit(return_code=self._code)
 
     def _terminated(self) -> None:
         self._code = Exit.INTERRUPTED
         self.leave(stop_workers=False)
 
-    def _close(self) -> None:
-        # What stopped the engine is printed too, since the screen that showed it is about to go.
-        self.exit(return_code=self._code, message=Text(printable(self.trouble)) if self.trouble else None)
+    def run(self, **how: Any) -> None:
+        super().run(**how)
+        if self.trouble:  # the screen that showed it has gone
+            print(f"alf-tui: {printable(self.trouble)}", file=sys.stderr)
 
 
 @contextmanager

@@ -171,7 +171,7 @@ class BoardScreen(Triage):
             doing = (
                 *said(words.worker(row.job), "primary"),
                 (" ▸ ", "faint"),
-                *said(row.job.doing or row.job.name, "muted"),
+                *said(words.doing(self.client.project, row.job), "muted"),
             )
             return spread(
                 ((" " * 8, ""), *doing), (("  ", ""), *words.pace(self.client.project, row.job)), room

@@ -75,8 +75,11 @@ class Host(Protocol):
 
     def leave(self, *, stop_workers: bool) -> None: ...
 
-    def background(self, work: Callable[[], T], then: Callable[[T], None]) -> None:
-        """Do the work in a thread. If it fails, the person is told and `then` is not called."""
+    def background(self, work: Callable[[], T], then: Callable[[T], None], holding: str = "") -> None:
+        """Do the work in a thread. If it fails, the person is told and `then` is not called.
+
+        With `holding`, that is said meanwhile and keys are dropped: they are meant for what comes next.
+        """
 
     def in_terminal(self, argv: Sequence[str], folder: Path, greeting: str = "") -> bool:
         """Lend the terminal to a program. False, with the person told, if it could not be run."""

@@ -38,6 +38,7 @@ class Choice:
 class Overlay(ModalScreen[None]):
     DEFAULT_CSS = """
     Overlay { align: center middle; background: $background 55%; overflow: hidden hidden; }
+    Overlay:ansi { background: transparent; }
     Overlay > Pane { width: 76; max-width: 100%; height: auto; max-height: 90%; }
     """
 
@@ -78,12 +79,17 @@ class Dialog(Overlay):
         self._choices = self._offered = choices
         self._menu = Menu(self._line, lambda: self._offered[self._menu.index].preview(), self._above, heading)
         self._menu.lit = True
-        self._menu.footing = _hints(("enter", "choose" if choices else "send"), ("esc", "cancel"))
+        self._menu.footing = _hints(("enter", "choose" if choices else "confirm"), ("esc", "cancel"))
         self._offer()
         self._menu.index = start
 
     def compose(self) -> ComposeResult:
         yield self._menu
+
+    def suggest(self, choices: Sequence[Choice]) -> None:
+        """Choices that took a while to find."""
+        self._choices = choices
+        self._offer()
 
     def press(self, key: str, character: str | None) -> None:
         if key in ("escape", "ctrl+c"):

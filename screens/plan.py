@@ -73,6 +73,10 @@ class PlanScreen(RunView):
     def body(self) -> Iterable[Widget]:
         yield Container(self._graph, self._text, classes="body")
 
+    def do_approve(self) -> None:
+        super().do_approve()
+        self.do_board()
+
     def reread(self) -> None:
         row, stored = self.row, history.artefact(self.client.store, self.run_key, "plan.json")
         self._text.corner = (

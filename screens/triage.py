@@ -15,7 +15,7 @@ from screens.dialog import Choice, Dialog
 from screens.view import ANYWHERE, View
 from screens.words import prose, said, titled
 from widgets.field import Field
-from widgets.table import GLANCE_SECONDS
+from widgets.table import lately
 from widgets.text import Para, para
 
 DECIDE, READ = "Deciding on a row", "Reading a row"
@@ -38,11 +38,17 @@ def _has(artefact: str, lack: str) -> WhyNot:
     return why_not
 
 
-def _on_work(view: "Triage") -> str | None:
-    """For a parked run that has a branch to work on."""
-    return _takes("unpark")(view) or _row_with(
-        lambda row: None if row.card.branch else f"nothing of {row.key} is built yet"
-    )(view)
+def _parked_with(holds: Callable[[Row], object], lack: str) -> WhyNot:
+    return _row_with(
+        lambda row: commands.why_not(row, "unpark") or (None if holds(row) else f"{row.key} {lack}")
+    )
+
+
+def _numbered(options: Sequence[tuple[str, Callable[[], None]]]) -> list[Choice]:
+    return [
+        Choice(said(text), take, str(number) * (number < 10))
+        for number, (text, take) in enumerate(options, 1)
+    ]
 
 
 a_row = _row_with(lambda row: None)
@@ -67,7 +73,7 @@ class Triage(View):
     @property
     def steady(self) -> bool:
         """False while the row is one that the person cannot have read yet."""
-        return time.monotonic() - self._changed > GLANCE_SECONDS
+        return not lately(self._changed)
 
     def visit(self, row: Row) -> None:
         self.client.host.go(self.screen_for(row), row.key)
@@ -120,9 +126,15 @@ class Triage(View):
     @action("w", "answer", "Write or choose the answer", _takes("answer"), DECIDE)
     def do_answer(self) -> None:
         card, send = self.chosen.card, self._send("answer", "has your answer")
-        choices = [Choice(said(text), partial(send, text=text)) for text in card.choices]
         text = [Para(titled(self.chosen)), *prose(card.question or "")]
-        self.ask(Dialog("Answer", text, choices, Field(hint="your answer"), lambda text: send(text=text)))
+
+        def write() -> None:
+            self.ask(Dialog("Answer", text, field=Field(), typed=lambda words: send(text=words)))
+
+        if choices := _numbered([(choice, partial(send, text=choice)) for choice in card.choices]):
+            self.ask(Dialog("Answer", text, [*choices, Choice(said("Something else…"), write, "w")]))
+        else:
+            write()
 
     @action("r u", "retry", "Unpark: go on from the saved work", _takes("unpark"), DECIDE)
     def do_retry(self) -> None:
@@ -154,17 +166,19 @@ class Triage(View):
         DECIDE,
     )
     def do_hand(self) -> None:
-        choices = [
-            Choice(
-                said(name),
-                partial(self._send("unpark", f"is handed to {name}"), agent=name),
-                str(number)[: number < 10],
-            )
-            for number, name in enumerate(self.client.board.line.agents, 1)
-        ]
+        agents = self.client.board.line.agents
+        choices = _numbered(
+            [(name, partial(self._send("unpark", f"is handed to {name}"), agent=name)) for name in agents]
+        )
         self.ask(Dialog("Hand to another agent", self._about("It starts from the saved work."), choices))
 
-    @action("S", "ship as it is", "Draft it now, with its findings listed", _on_work, DECIDE)
+    @action(
+        "S",
+        "ship as it is",
+        "Draft it now, with its findings listed",
+        _parked_with(lambda row: row.card.sha, "has no work yet"),
+        DECIDE,
+    )
     def do_ship(self) -> None:
         text = "It becomes a draft that lists what is open, and says that you shipped it."
         self._confirm(
@@ -174,7 +188,13 @@ class Triage(View):
             partial(self._send("unpark", "is being shipped"), ship=True),
         )
 
-    @action("!", "take over", "Work on it in a shell, then hand it back", _on_work, DECIDE)
+    @action(
+        "!",
+        "take over",
+        "Work on it in a shell, then hand it back",
+        _parked_with(lambda row: row.card.sha or "adopt" in row.accepts, "has nothing to build"),
+        DECIDE,
+    )
     def do_take_over(self) -> None:
         row, host = self.chosen, self.client.host
         send = self._send("unpark", "is handed back, to be checked and reviewed")
@@ -189,7 +209,9 @@ class Triage(View):
             )
             if not host.in_terminal([os.environ.get("SHELL") or "sh"], folder, greeting):
                 return
-            hand_back = partial(host.background, desk.hand_back, lambda commit: send(commit=commit))
+            hand_back = partial(
+                host.background, desk.hand_back, lambda commit: send(commit=commit), "Committing…"
+            )
             choices = [
                 Choice(
                     said("Hand it back"),
@@ -203,10 +225,9 @@ class Triage(View):
                     note=said("it stays parked, and the worktree stays as it is", "muted"),
                 ),
             ]
-            self.app.push_screen(Dialog("Hand it back?", [Para(titled(row))], choices))
+            self.ask(Dialog("Hand it back?", [Para(titled(row))], choices))
 
-        self.client.say("Preparing a worktree…", "")
-        host.background(prepare, lambda prepared: work(*prepared))
+        host.background(prepare, lambda prepared: work(*prepared), "Preparing a worktree…")
 
     @action(
         "e",
@@ -327,19 +348,15 @@ class Triage(View):
     def do_start(self) -> None:
         host = self.client.host
 
-        def pick(targets: Sequence[str]) -> None:
-            choices = [Choice(said(target), partial(host.go, "target", target)) for target in targets]
-            text = [
-                para(
-                    "A ticket folder, one ticket or a plan. You see its tickets before anything starts.",
-                    "muted",
-                )
-            ]
-            self.app.push_screen(
-                Dialog("Start a target", text, choices, Field(hint="a path"), partial(host.go, "target"))
-            )
-
-        host.background(host.factory.targets, pick)
+        text = [para("A ticket folder, one ticket or a plan. You see its tickets first.", "muted")]
+        dialog = Dialog("Start a target", text, field=Field(hint="a path"), typed=partial(host.go, "target"))
+        self.ask(dialog)
+        host.background(
+            host.factory.targets,
+            lambda found: dialog.suggest(
+                [Choice(said(each), partial(host.go, "target", each)) for each in found]
+            ),
+        )
 
     @action("1", "board", "The board", group=ANYWHERE)
     def do_board(self) -> None:

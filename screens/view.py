@@ -32,7 +32,7 @@ class View(Screen[None]):
     View Pane { width: 1fr; height: 1fr; }
     """
     AUTO_FOCUS = ""
-    HORIZONTAL_BREAKPOINTS = [(0, "-narrow"), (WIDE, "-wide")]  # noqa: RUF012
+    HORIZONTAL_BREAKPOINTS = [(0, "-narrow"), (WIDE, "-wide")]
     TAB: ClassVar[str] = ""  # the action that opens it
     FOLLOWS: ClassVar[bool] = False  # it shows a live job's output, which the store does not hold
     HINTS: ClassVar[Sequence[str]] = ()  # the footer's actions, as far as they apply and fit
@@ -268,12 +268,8 @@ class View(Screen[None]):
 
     @action("C", "edit configuration", "Open .alf/config.yaml in $EDITOR", group=ANYWHERE)
     def do_configure(self) -> None:
-        if not self.edit(str(self.client.project.config_file)):
-            return
-        if self.client.host.trouble:
+        if self.edit(str(self.client.project.config_file)) and self.client.host.trouble:
             self.client.host.start_engine()
-        else:
-            self.client.say("The configuration is read when alf-tui starts.", "")
 
     def edit(self, path: str) -> bool:
         # Through the shell as git does, since $EDITOR may hold arguments. The path is never shell text.

@@ -8,6 +8,7 @@ from alf_tui.store.jobs import JobRecord
 from alf_tui.store.runs import Flag
 from seats.jobs.job import Job
 from seats.text import one_line, printable
+from widgets.logfile import LogFile
 from widgets.text import Line, Para, joined, paras
 
 FLAGS = {
@@ -90,6 +91,14 @@ def idle(project: Project, job: JobRecord) -> Line:
 def pace(project: Project, job: JobRecord) -> Line:
     """Of a live job."""
     return joined([((duration(elapsed(job)), ""),), idle(project, job)])
+
+
+def doing(project: Project, job: JobRecord) -> str:
+    """Its latest tool call or message or, if it is a plain program, the last line that it printed."""
+    if job.doing:
+        return job.doing
+    log = LogFile(Job(project.job(job.id)).transcript)
+    return (log.end and log.text(log.before(log.end)).partition("\t")[2].strip()) or job.name
 
 
 def worker(job: JobRecord) -> str:

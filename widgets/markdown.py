@@ -86,7 +86,13 @@ class _Renderer:
 
                 code = node.content.expandtabs(4).removesuffix("\n").split("\n")
                 lexer = lexer_for(language=node.info.split()[0]) if node.info.strip() else None
-                for place, line in enumerate(highlight(code, lexer)):
+                # What follows the fence is shown unless it is just a language's name.
+                remark = (
+                    [((self.printable(node.info).expandtabs(4), "muted"),)]
+                    if node.info.strip() and (not lexer or len(node.info.split()) > 1)
+                    else []
+                )
+                for place, line in enumerate([*remark, *highlight(code, lexer)]):
                     yield Para(line, (*(hang if place else lead), (" ", "")), fill="bar")
             case "table":
                 table = [

@@ -14,6 +14,11 @@ GLANCE_SECONDS = 0.6  # how long it takes to notice that something has moved
 GAP = 2
 
 
+def lately(at: float) -> bool:
+    """Whether what happened then, by `time.monotonic`, may not have been noticed yet."""
+    return time.monotonic() - at < GLANCE_SECONDS
+
+
 @dataclass(frozen=True)
 class Column:
     heading: str
@@ -86,14 +91,14 @@ class Table(Pane):
     @property
     def steady(self) -> bool:
         """False while the cursor is on a row that came there by itself, too lately to have been seen."""
-        return time.monotonic() - self._surprised > GLANCE_SECONDS
+        return not lately(self._surprised)
 
     def show(self, keys: Sequence[str], *, asked: bool = False) -> None:
         """`asked` says that the person caused the change, and so expects it."""
         if keys != self.keys:
             before, selected, now = self.keys, self.key, time.monotonic()
             if before and not asked:
-                self._seen = self._seen if now - self._shuffled < GLANCE_SECONDS else before
+                self._seen = self._seen if lately(self._shuffled) else before
                 self._shuffled = now
             self.keys = keys
             if selected in keys:
@@ -110,7 +115,7 @@ class Table(Pane):
         if self.keys:
             seen, key = self._seen, self.key
             index = _stepped(self.keys, self.index, rows)
-            if self._lately_shuffled() and key in seen:
+            if lately(self._shuffled) and key in seen:
                 self._expect(seen[_stepped(seen, seen.index(key), rows)], index)
             self._go(index)
 
@@ -125,7 +130,7 @@ class Table(Pane):
         index = self._top + y
         if y < 0 or event.y > self.room.height or index >= len(self.keys):
             return
-        if self._lately_shuffled():
+        if lately(self._shuffled):
             self._expect(self._seen[min(index, len(self._seen) - 1)], index)
         again = self.keys[index] == self.key
         self._go(index)
@@ -153,9 +158,6 @@ class Table(Pane):
             else:
                 lines.append((margin, *line))
         return lines
-
-    def _lately_shuffled(self) -> bool:
-        return time.monotonic() - self._shuffled < GLANCE_SECONDS
 
     def _expect(self, meant: str, index: int) -> None:
         if self.keys[index] != meant:

@@ -22,7 +22,8 @@ _CHANGED = f"""
         EXISTS (SELECT 1 FROM jobs WHERE run = runs.key AND kind = 'agent'
                 AND ended IS NOT NULL AND cost_usd IS NULL) AS unpriced
     FROM runs WHERE rowid IN (
-        SELECT rowid FROM runs WHERE change > ? UNION SELECT rowid FROM runs WHERE seat IS NOT NULL
+        SELECT rowid FROM runs WHERE change > ?
+        UNION SELECT rowid FROM runs WHERE key IN (SELECT value FROM json_each(?))
     ) ORDER BY rowid
 """
 
@@ -107,14 +108,14 @@ class Board:
 
     def beneath(self, row: Row) -> list[Row]:
         """The drafts to merge before this one, in that order."""
-        found: dict[str, Row] = {}
+        found: set[str] = set()
         todo = list(row.blockers)
         while todo:
             under = self.by_key.get(todo.pop())
             if under and under.flag is Flag.DONE and under.key not in found:
-                found[under.key] = under
+                found.add(under.key)
                 todo += under.blockers
-        return sorted(found.values(), key=lambda each: (each.depth, len(each.key), each.key))
+        return [each for each in self.flagged[Flag.DONE] if each.key in found] if found else []
 
     def find(self, name: str) -> Row:
         """By key, or by id where that is unambiguous."""
@@ -203,9 +204,11 @@ class BoardReader:
         return self._board
 
     def _reread(self) -> bool:
-        """Whether any run has moved."""
-        self._jobs, known = {job.run: job for job in jobs.unended(self._store)}, self._change
-        for found in self._store.query(_CHANGED, known):
+        """Whether more has changed than the jobs of seated runs."""
+        before, known = self._jobs, self._change
+        self._jobs = {job.run: job for job in jobs.unended(self._store)}
+        working = self._seated | before.keys() | self._jobs.keys()
+        for found in self._store.query(_CHANGED, known, list(working)):
             run = self._runs[found["key"]] = runs.decode(found)
             self._change = max(self._change, found["change"])
             (self._seated.add if run.seat else self._seated.discard)(run.key)
@@ -213,7 +216,7 @@ class BoardReader:
                 self._rows.pop(run.key, None)
             else:
                 self._rows[run.key] = _row(run, self._jobs.get(run.key), found["cost"], found["unpriced"])
-        return self._change != known
+        return self._change != known or working != self._seated
 
     def _alive(self, record: JobRecord, running: bool) -> bool:
         job = Job(self._store.project.job(record.id))

@@ -49,8 +49,8 @@ def latest(store: Store, key: str, kind: str, most: int) -> list[Entry]:
 
 
 def recent(store: Store, key: str, most: int) -> list[Entry]:
-    """Newest first, less what tools answered."""
-    sql = "SELECT * FROM events WHERE run = ? AND kind != 'result' ORDER BY id DESC LIMIT ?"
+    """Newest first, less what tools and steps answered."""
+    sql = "SELECT * FROM events WHERE run = ? AND kind NOT IN ('result', 'outcome') ORDER BY id DESC LIMIT ?"
     return [Entry(**row) for row in store.query(sql, key, most)]
 
 

@@ -6,10 +6,12 @@ import time
 from contextlib import asynccontextmanager
 
 from textual import events
+from textual._context import visible_screen_stack
 from textual.keys import _character_to_key
 
 from alf_tui.app import AlfApp, Parts
 from alf_tui.engine.options import Options
+from tests.support.factory import TARGET
 
 SMALL, LARGE = (80, 24), (160, 48)
 
@@ -35,13 +37,26 @@ class Still(Parts):
         return self.made
 
 
+def strips(app):
+    """The screen, with what shows round a dialog."""
+    token = visible_screen_stack.set(app._background_screens)
+    try:
+        return app.screen._compositor.render_strips()
+    finally:
+        visible_screen_stack.reset(token)
+
+
 class Person:
     def __init__(self, app, pilot):
         self.app, self.pilot = app, pilot
 
     @property
     def lines(self):
-        return [strip.text for strip in self.app.screen._compositor.render_strips()]
+        return [strip.text for strip in strips(self.app)]
+
+    @property
+    def segments(self):
+        return [segment for strip in strips(self.app) for segment in strip]
 
     @property
     def text(self):
@@ -60,6 +75,12 @@ class Person:
             )
         await self.settle()
 
+    async def clicks(self, text, times=1):
+        await self.sees(text)
+        y, line = next((y, line) for y, line in enumerate(self.lines) if text in line)
+        await self.pilot.click(offset=(line.index(text), y), times=times)
+        await self.settle()
+
     async def settle(self):
         for _ in range(2):
             done = asyncio.Event()
@@ -68,7 +89,7 @@ class Person:
             if not self.app._exit:
                 await self.pilot.pause(0)
 
-    async def until(self, holds, seconds=60):
+    async def until(self, holds, seconds=12):
         deadline = time.monotonic() + seconds
         while not holds():
             assert time.monotonic() < deadline, f"It never happened. The screen shows:\n{self.text}"
@@ -98,6 +119,11 @@ async def using(project, size=LARGE, parts=None, **options):
         person = Person(app, pilot)
         await person.settle()
         yield person
+
+
+def running(factory, target=TARGET, size=LARGE):
+    """The app with its real engine."""
+    return using(factory.project, size, target=target and str(factory.repo / target))
 
 
 def watching(stage, size=LARGE):

@@ -5,17 +5,16 @@ from html import escape
 from rich.cells import cell_len
 from rich.terminal_theme import MONOKAI
 
+from tests.screens.driving import strips
+
 WIDE, HIGH, MARGIN = 9, 18, 12
 FONTS = "ui-monospace, 'DejaVu Sans Mono', Menlo, Consolas, monospace"
 
 
 def svg(app):
-    strips = (
-        app.screen._compositor.render_strips(app.screen.size) if not app._background_screens else _over(app)
-    )
     paper = app.current_theme.background if not app.current_theme.ansi else "#0c0c0c"
     boxes, texts = [], []
-    for y, strip in enumerate(strips):
+    for y, strip in enumerate(strips(app)):
         x = 0
         for text, style, _ in strip.simplify():
             pen, ground = _colours(style, paper)
@@ -44,17 +43,6 @@ def svg(app):
             "</g></svg>\n",
         ]
     )
-
-
-def _over(app):
-    """With the screen that shows through a dialog."""
-    from textual._context import visible_screen_stack
-
-    token = visible_screen_stack.set(app._background_screens)
-    try:
-        return app.screen._compositor.render_strips()
-    finally:
-        visible_screen_stack.reset(token)
 
 
 def _colours(style, paper):

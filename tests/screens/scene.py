@@ -135,17 +135,19 @@ class Stage:
         self.project.config_file.write_text("")
         self.store = Store(self.project)
         self.runs = {}
+        self.pid = os.getpid()
 
     def say(self, **said):
         """The line as run by this very process."""
         born = psutil.Process().create_time()
-        line.write(self.store, line.Line(**{"pid": os.getpid(), "born": born, "targets": ["export"], **said}))
+        line.write(self.store, line.Line(**{"pid": self.pid, "born": born, "targets": ["export"], **said}))
 
     def run(self, key, title, flag, says="", next="", card=None, **given):
         status = {"PARK": Status.PARKED, "MERGED": Status.ENDED, "SKIP": Status.ENDED}.get(
             flag, Status.WAITING
         )
         status = Status.ACTIVE if flag in ("LANE", "SWEEP", None) else status
+        status = given.pop("status", status)
         accepts = {"PARK": ["unpark", "cancel", "adopt"], "DONE": ["reject", "restack", "cancel"]}
         given = {"accepts": accepts.get(flag, ["cancel"] * (status != Status.ENDED)), **given}
         version = self.runs[key].version + 1 if key in self.runs else 0

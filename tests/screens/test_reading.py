@@ -1,0 +1,111 @@
+"""Watching work and reading drafts, by key presses, against the real engine."""
+
+import subprocess
+
+from tests.screens.driving import running
+from tests.support.factory import finding, found
+
+
+async def test_a_live_row_opens_its_log_which_follows_into_the_review(factory):
+    factory.ticket(1)
+    factory.script("developer", 1, {"shell": "echo the needle; seq 1000 1300", "until": "built"})
+    factory.script("reviewer", 1, {"until": "read"})
+    async with running(factory) as person:
+        await person.sees_row("builder ▸ waiting for built", "idle")
+        await person.sees_row("LANE", "File 1", "Developer")
+        await person.press("enter")
+        await person.sees("1300", "waiting for built", "following")
+        assert "the needle" not in person.text
+
+        await person.press("/", *"NEEDLE", "enter")
+        await person.sees("the needle")
+        assert "following" not in person.text
+        await person.press("/", *"haystack", "enter")
+        await person.sees("haystack is not in this log")
+
+        await person.press("escape", "f")
+        factory.release("built")
+        await person.sees("waiting for read")
+        await person.press("[", "[", "v")
+        await person.sees("waiting for built", '{"status": "done"', "· raw")
+
+
+async def test_seats_show_what_is_alive_and_what_it_uses(factory):
+    factory.ticket(1)
+    factory.script("developer", 1, {"until": "built"})
+    async with running(factory) as person:
+        await person.press("2")
+        await person.sees_row("Developer", "builder", "● alive", "File 1", "%", " MB")
+        await person.sees("waiting for built")
+        await person.press("enter")
+        await person.sees("following")
+        factory.release("built")
+        await person.press("escape")
+        await person.sees_row("Reviewer", "judge", "○ free")
+
+
+async def test_the_trace_grows_as_the_run_goes(factory):
+    factory.ticket(1)
+    factory.script("developer", 1, {"until": "built", "say": {"cost_usd": 1.25}})
+    async with running(factory) as person:
+        await person.sees_row("LANE", "File 1")
+        await person.press("t")
+        await person.sees_row("builder in Developer", "▇")
+        assert "judge" not in person.text
+        factory.release("built")
+        await person.sees_row("builder in Developer", "$1.25")
+        await person.sees("◇ test", "judge in Reviewer", "d Draft")
+        await person.clicks("builder in Developer")
+        await person.press("enter")
+        await person.sees("waiting for built")
+
+
+async def test_read_a_draft_copy_its_merge_and_see_it_merged(factory):
+    factory.ticket(1)
+    factory.script("developer", 1, {"write": {"a.py": "def one():\n    return 1\n", "t1.txt": "0\n1\n2\n"}})
+    factory.script("reviewer", 1, found(finding("important", line=2, fix_lines=90)))
+    async with running(factory) as person:
+        await person.sees_row("DONE", "File 1")
+        await person.press("enter")
+        await person.sees("Built ticket 1.", "2 files")
+        await person.press("right")
+        await person.sees("1 + def one():")
+        assert len({part.style.color for part in person.segments if part.text.strip() in ("def", "one")}) == 2
+        await person.press("n")
+        await person.sees("Finding 1 of 1")
+        below = next(y for y, line in enumerate(person.lines) if "important fault" in line)
+        assert "2 + 1" in person.lines[below - 1]
+
+        await person.press("c", "escape")
+        assert "a.py" not in factory.files("main")
+        subprocess.run(person.app.clipboard, shell=True, cwd=factory.repo, check=True)
+        assert "a.py" in factory.files("main")
+        await person.sees_row("MERGED", "File 1")
+
+
+async def test_a_draft_is_sent_back_with_a_note(factory):
+    factory.ticket(1)
+    factory.script("developer", 1, {}, {"write": {"t1.txt": "reworked\n"}})
+    async with running(factory) as person:
+        await person.sees_row("DONE", "File 1")
+        await person.decides("d", "right", "b", *"Spell it out", "enter")
+        await person.sees("1 + reworked")
+    assert "Spell it out" in factory.calls("developer", 1)[-1]["prompt"]
+
+
+async def test_a_draft_is_built_afresh(factory):
+    factory.ticket(1)
+    factory.script("developer", 1, {}, {"write": {"other.txt": "new\n"}})
+    async with running(factory) as person:
+        await person.sees_row("DONE", "File 1")
+        await person.decides("d", "B", *"Start over", "enter")
+        await person.sees("A other.txt", "1 file ")
+
+
+async def test_a_draft_is_restacked(factory):
+    factory.ticket(1)
+    async with running(factory) as person:
+        await person.sees_row("DONE", "File 1")
+        factory.commit({"later.txt": "x\n"})
+        await person.decides("K")
+        await person.until(lambda: "later.txt" in factory.files(factory.branches()[0]))

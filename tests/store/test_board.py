@@ -1,0 +1,73 @@
+import random
+
+from alf_tui.store import jobs, runs
+from alf_tui.store.board import BoardReader
+from alf_tui.store.database import Store
+from seats.jobs.folder import Folder
+from seats.jobs.spec import Event
+from tests.screens.scene import Stage, afternoon
+
+
+def flags(board):
+    return [(row.id, row.flag) for row in board.rows]
+
+
+def test_what_needs_the_person_is_first(tmp_path):
+    board = BoardReader(afternoon(tmp_path).store).read()
+    assert [flag for _, flag in flags(board)] == [
+        "PARK",
+        "ASK",
+        "LANE",
+        "LANE",
+        "READY",
+        "WAIT",
+        "DONE",
+        "DONE",
+        "MERGED",
+    ]
+    assert board.gauges() == "lanes 2/2 · guardian 0/1 · drafted 3/8 · $11.40"
+
+
+def test_stacks_are_in_the_order_to_merge_them(tmp_path):
+    stage = Stage(tmp_path)
+    for key, blockers in {"4": "23", "9": "", "3": "1", "2": "1", "1": ""}.items():
+        stage.put(f"t/{key}", key, "DONE", blockers=[f"t/{each}" for each in blockers])
+    board = BoardReader(stage.store).read()
+    assert [(row.id, row.depth) for row in board.rows] == [("9", 0), ("1", 0), ("3", 1), ("2", 1), ("4", 2)]
+    assert [row.id for row in board.beneath(board.find("4"))] == ["1", "3", "2"]
+
+
+def test_a_worker_that_dies_shows_with_no_write(tmp_path):
+    stage = afternoon(tmp_path)
+    reader = BoardReader(Store(stage.project))
+    before = reader.read()
+    assert reader.read() is before
+    Folder(stage.project.job(before.find("6").job.id)).claim.write_text("")
+    assert ("6", "CHECK") in flags(reader.read())
+
+
+def test_reading_again_gives_what_a_fresh_reader_gives(tmp_path):
+    stage, chance = afternoon(tmp_path), random.Random(4)
+    reader = BoardReader(Store(stage.project))
+    for turn in range(150):
+        roll, job = chance.random(), chance.choice(jobs.unended(stage.store))
+        if roll < 0.4:
+            events = [Event(0, "tool", f"call {turn}"), Event(0, "cost", "", turn / 100)]
+            jobs.progress(stage.store, job, events, turn)
+        elif roll < 0.5:
+            stage.say(paused=chance.choice([None, "by you"]), pid=chance.choice([None, stage.pid, stage.pid]))
+        else:
+            flag, number = chance.choice(["PARK", "DONE", "LANE", None, "MERGED"]), chance.randrange(1, 12)
+            given = {"seat": "Developer" if flag == "LANE" else None, "settled": flag in ("DONE", "MERGED")}
+            runs.save(
+                stage.store,
+                [stage.run(f"export/{number}", "t", flag, blockers=[f"export/{number - 1}"], **given)],
+            )
+        assert reader.read() == BoardReader(stage.store).read()
+
+
+def test_an_unknown_cost_is_not_shown_as_nothing(tmp_path):
+    stage = Stage(tmp_path)
+    stage.put("t/1", "t", "DONE")
+    stage.job("t/1", "build", "Developer", "mine", 10, took=5)
+    assert BoardReader(stage.store).read().gauges().endswith("$?")
