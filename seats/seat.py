@@ -24,6 +24,7 @@ class Memory:
     owner: str = ""  # the run whose leftovers these are
     token: str = ""  # what it was last made ready for
     kept: list[str] = field(default_factory=list)  # what setup made
+    folders: list[str] = field(default_factory=list)  # the empty ones that it made
     setup: list[str] = field(default_factory=list)  # the command that made it, and the commit it ran on
 
 
@@ -32,6 +33,10 @@ class Scan:
     tracked: list[str]  # changed or gone
     new: list[str]
     ignored: list[str]
+
+
+def _is_bytecode(path: str) -> bool:
+    return "__pycache__" in path.split("/")
 
 
 class Seat:
@@ -52,6 +57,12 @@ class Seat:
 
     def remember(self) -> None:
         files.write(self._file, json.dumps(asdict(self.memory)))
+
+    def reopen(self) -> None:
+        """A job has ended, and may have taken away the owner's rights to its folders."""
+        for folder in (self.path, self.private):
+            if folder.is_dir() and not os.access(folder, os.R_OK | os.W_OK | os.X_OK):
+                folder.chmod(0o700)
 
     def disturb(self) -> None:
         """Something that can write is about to run here."""
@@ -131,7 +142,11 @@ class Seat:
         self.memory.kept = []
         self.disturb()
         scan = self._status()
-        self.memory.kept = [*scan.new, *scan.ignored]
+        # Python trusts bytecode by its source's size and second, and a seat can change commit within one.
+        self._sweep(path for path in (*scan.new, *scan.ignored) if _is_bytecode(path))
+        self.memory.kept = [path for path in (*scan.new, *scan.ignored) if not _is_bytecode(path)]
+        walks = (os.walk(self.path / folder) for folder in self._empty_folders())
+        self.memory.folders = [os.path.relpath(at, self.path) for walk in walks for at, _, _ in walk]
         if scan.tracked:
             self.git("read-tree", "--reset", "-u", "HEAD")
 
@@ -200,6 +215,9 @@ class Seat:
         self.save()
         old, same_owner = memory.commit, self.writes and memory.owner == owner
         scan, had_submodules = self.scan() if old else None, submodules.present(self.path)
+        handed_over = memory.owner != owner
+        if not same_owner:
+            files.remove(self.private / "tmp")
         memory.commit, memory.owner, memory.token = None, owner, ""
         self.remember()
         self.disturb()
@@ -216,6 +234,12 @@ class Seat:
         if not scan or (had_submodules and old != commit):
             after = self._status()
             self._sweep([*after.new, *([] if scan and same_owner else after.ignored)])
+        if scan and handed_over and not self.writes:  # where the checks run, even an empty folder can matter
+            self._sweep(self._empty_folders())
+        for folder in (self.path / each for each in memory.folders):
+            if folder.resolve() == folder and not folder.exists():
+                with suppress(OSError):  # the commit may have a file in its way
+                    folder.mkdir(parents=True)
         submodules.fill(self.git, self.repository.homes, commit)
         if not all(os.path.lexists(self.path / path) for path in memory.kept):
             memory.setup = []
@@ -248,6 +272,16 @@ class Seat:
             elif path not in kept and kept.isdisjoint(map(str, PurePosixPath(path).parents)):
                 (scan.new if mark == "??" else scan.ignored).append(path)
         return scan
+
+    def _empty_folders(self) -> list[str]:
+        """A status does not show them. For a seat with no new files but those that it keeps."""
+        kept = {
+            *self.memory.kept,
+            *(str(up) for path in self.memory.kept for up in PurePosixPath(path).parents),
+        }
+        others = self.git.paths("ls-files", "-z", "--others", "--directory")
+        folders = (path[:-1] for path in others if path.endswith("/") and path[:-1] not in kept)
+        return [path for path in folders if not any(names for _, _, names in os.walk(self.path / path))]
 
     def _is_repository(self, path: str) -> bool:
         inside = self.path / path

@@ -139,7 +139,7 @@ class Services(Section):
 class Templates(Section):
     branch: Annotated[str, _takes("target", "id", "slug")] = "alf/{{ target }}/{{ id }}-{{ slug }}"
     commit: Annotated[str, _takes("subject", "summary", "title", "key", "id")] = (
-        "{{ subject }}\n\n{{ summary }}\n\nTicket: {{ key }}"
+        "{{ subject }}\n\n{{ summary | wordwrap(72, false, break_on_hyphens=false) }}\n\nTicket: {{ key }}"
     )
     body: Annotated[str, _takes("body", "title", "key")] = "{{ body }}"
 

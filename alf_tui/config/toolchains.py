@@ -2,19 +2,25 @@
 
 import json
 import re
+import shlex
 import tomllib
+from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Any
 
 _NODE = {
     "pnpm-lock.yaml": ("pnpm", "pnpm install --frozen-lockfile"),
     "yarn.lock": ("yarn", "yarn install --frozen-lockfile"),
     "bun.lock": ("bun", "bun install --frozen-lockfile"),
+    "bun.lockb": ("bun", "bun install --frozen-lockfile"),
     "package-lock.json": ("npm", "npm ci"),
+    "pnpm-workspace.yaml": ("pnpm", "pnpm install --no-lockfile"),
     "package.json": ("npm", "npm install --no-package-lock"),
 }
 _TEST_GROUPS = ("test", "tests", "testing", "dev")
+_PYTHON_TESTS = ("test*.py", "*_test.py", "test*/**/*.py", "*/test_*.py", "*/tests/*.py", "*/*/tests/*.py")
 
 
 @dataclass(frozen=True)
@@ -40,47 +46,71 @@ def _text(path: Path) -> str:
 
 
 def _python(root: Path) -> Toolchain | None:
-    packaged = any((root / name).exists() for name in ("pyproject.toml", "setup.py"))
-    requirements = sorted(path.name for path in root.glob("requirements*.txt") if "doc" not in path.name)
-    if not (packaged or requirements):
+    lists = [
+        *root.glob("requirements*.txt"),
+        *root.glob("*-requirements.txt"),
+        *root.glob("requirements/*.txt"),
+    ]
+    names = sorted({str(path.relative_to(root)) for path in lists})
+    requirements = [name for name in names if not re.search("doc|prod", name)] or names
+    if not (requirements or any((root / name).exists() for name in ("pyproject.toml", "setup.py"))):
         return None
     project = {}
     with suppress(tomllib.TOMLDecodeError):
         project = tomllib.loads(_text(root / "pyproject.toml"))
-    extras = [
-        name for name in _TEST_GROUPS if name in project.get("project", {}).get("optional-dependencies", {})
-    ]
+    optional, groups = (
+        project.get("project", {}).get("optional-dependencies", {}),
+        project.get("dependency-groups", {}),
+    )
+    extras = [name for name in _TEST_GROUPS if name in optional]
     if (root / "uv.lock").exists():
-        setup, run = "uv sync" + "".join(f" --extra {name}" for name in extras), "uv run --no-sync "
+        options = ["--all-packages"] * ("workspace" in project.get("tool", {}).get("uv", {}))
+        options += [f"--extra {name}" for name in extras]
+        options += [f"--group {name}" for name in _TEST_GROUPS if name in groups and name != "dev"]
+        setup, python = " ".join(["uv sync", *options]), "uv run --no-sync python"
     elif (root / "poetry.lock").exists():
-        setup, run = "poetry install", "poetry run "
+        setup, python = "poetry install", "poetry run python"
     else:
-        groups = project.get("dependency-groups", {})
-        listed: list[object] = next((groups[name] for name in _TEST_GROUPS if name in groups), [])
-        wanted = [
-            f"'{each}'" for each in listed if isinstance(each, str) and "'" not in each and each != "pytest"
-        ]
-        wanted += [f"-r {name}" for name in requirements if re.fullmatch(r"[\w.-]+", name)]
+        wanted = ["pytest", *_group(groups, next((name for name in _TEST_GROUPS if name in groups), ""))]
+        words = [*dict.fromkeys(wanted), *(word for name in requirements for word in ("-r", name))]
         if (root / "setup.py").exists() or {"project", "build-system"} & project.keys():
-            wanted.append(f"-e '.[{extras[0]}]'" if extras else "-e .")
-        setup, run = (
-            " ".join(["python3 -m venv .venv && .venv/bin/pip install -q pytest", *wanted]),
-            ".venv/bin/",
-        )
-    tested = any(next(root.glob(pattern), None) for pattern in ("test*", "*/test_*.py", "*/tests"))
-    return Toolchain(setup, {"test": f"{run}pytest -q"} if tested else {})
+            words += ["-e", f".[{extras[0]}]" if extras else "."]
+        # pip removes nothing, so without --clear one ticket's new dependency would be there for the next.
+        setup = f"python3 -m venv --clear .venv && .venv/bin/pip install -q {shlex.join(words)}"
+        python = ".venv/bin/python"
+    if _text(root / "manage.py") and "pytest" not in "".join(map(_text, [*lists, root / "pyproject.toml"])):
+        return Toolchain(setup, {"test": f"{python} manage.py test"})
+    tests = (path for pattern in _PYTHON_TESTS for path in root.glob(pattern))
+    tested = any(not path.relative_to(root).parts[0].startswith((".", "node_modules")) for path in tests)
+    # As a module, pytest also finds a project that is not installed.
+    return Toolchain(setup, {"test": f"{python} -m pytest -q"} if tested else {})
+
+
+def _group(groups: dict[str, list[Any]], name: str) -> Iterator[str]:
+    """A dependency group's requirements, with those of the groups that it includes."""
+    others = {key: value for key, value in groups.items() if key != name}
+    for entry in groups.get(name, []):
+        yield from [entry] if isinstance(entry, str) else _group(others, entry.get("include-group", ""))
 
 
 def _node(root: Path) -> Toolchain | None:
     try:
-        scripts = dict(json.loads(_text(root / "package.json")).get("scripts", {}))
-    except (ValueError, TypeError, AttributeError):
+        package = dict(json.loads(_text(root / "package.json")))
+        scripts = dict(package.get("scripts", {}))
+    except (ValueError, TypeError):
         return None
     manager, setup = next(pair for name, pair in _NODE.items() if (root / name).exists())
-    real = [
-        name for name in ("lint", "typecheck", "test") if "no test specified" not in scripts.get(name, "")
-    ]
-    return Toolchain(setup, {name: f"{manager} run {name}" for name in real if name in scripts})
+    checks = {
+        name: f"{manager} run {name}"
+        for name in ("lint", "typecheck", "test")
+        if name in scripts and "no test specified" not in str(scripts[name])
+    }
+    if "test" not in checks:  # a workspace often leaves its tests to its packages
+        if (root / "pnpm-workspace.yaml").exists():
+            checks["test"] = "pnpm -r run test"
+        elif manager == "npm" and "workspaces" in package:
+            checks["test"] = "npm run test --workspaces --if-present"
+    return Toolchain(setup, checks)
 
 
 def _rust(root: Path) -> Toolchain | None:

@@ -11,11 +11,13 @@ from alf_tui.engine.context import Context
 from alf_tui.engine.factory import Factory
 from alf_tui.gates.diff import is_lock_file
 from seats import files, submodules
+from seats.git import GitError
 from seats.seat import Seat
 
 _SETUP_SECONDS = 3600
 _MANIFEST = re.compile(
-    r"(?:^|/)(?:package\.json|pyproject\.toml|requirements[^/]*\.txt|Cargo\.toml|go\.mod)$"
+    r"(?:^|/)(?:package\.json|pnpm-workspace\.yaml|pyproject\.toml|setup\.(?:py|cfg)|Pipfile|Cargo\.toml"
+    r"|[^/]*requirements[^/]*\.txt|requirements/[^/]+\.txt|go\.mod|Gemfile|composer\.json)$"
 )
 
 
@@ -30,9 +32,11 @@ def prepare(context: Context[Any], seat: Seat, commit: str, purpose: str = "") -
     if seat.memory.token == token and seat.path.is_dir():
         return
     factory = context.factory
+    # The last ticket's Developer may have installed what its own lock file asked for.
+    last = seat.memory.commit if seat.writes and seat.memory.owner != context.key else None
     seat.switch(commit, context.key)
     _copy(factory, seat)
-    if factory.config.setup and _stale(factory, seat, commit):
+    if factory.config.setup and any(_stale(factory, seat, each) for each in {commit, last or commit}):
         _set_up(context, seat, commit)
     seat.memory.token = token
     seat.remember()
@@ -51,11 +55,11 @@ def _stale(factory: Factory, seat: Seat, commit: str) -> bool:
         return True
     if ran_on == commit:
         return False
-    if not factory.repository.resolve(f"{ran_on}^{{commit}}"):
+    try:
+        changed = factory.repository.changed(ran_on, commit)
+    except GitError:  # git has since pruned one of them
         return True
-    return any(
-        is_lock_file(path) or _MANIFEST.search(path) for path in factory.repository.changed(ran_on, commit)
-    )
+    return any(is_lock_file(path) or _MANIFEST.search(path) for path in changed)
 
 
 def _set_up(context: Context[Any], seat: Seat, commit: str) -> None:

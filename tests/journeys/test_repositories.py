@@ -424,15 +424,17 @@ def test_setup_runs_once_a_seat_and_again_when_a_lock_file_changes(factory):
     factory.configure(lanes=1, setup="mkdir -p deps && cp uv.lock deps/installed", checks={"test": check})
     for ticket in (2, 3, 4):
         factory.ticket(ticket)
-    factory.script("developer", 3, {"write": {"uv.lock": "two\n"}})
+    factory.script("developer", 3, {"write": {"uv.lock": "two\n", "deps/installed": "two\n"}})
+    factory.script("developer", 4, {"shell": "cp deps/installed t4.txt"})
     factory.run()
     assert [setups(factory, f"work/{ticket}") for ticket in (1, 2, 3, 4)] == [
         ["Developer", "Reviewer"],
         [],
         ["Reviewer"],
-        ["Reviewer"],
+        ["Developer", "Reviewer"],
     ]
     assert factory.git("diff", "--name-only", "main", drafted(factory, 3)) == "uv.lock"
+    assert factory.git("show", f"{drafted(factory, 4)}:t4.txt") == "one"
 
 
 def test_a_failing_setup_starts_no_agent_and_is_tried_again_once_mended(factory):
@@ -486,8 +488,13 @@ def test_copied_files_are_in_each_seat_and_in_no_draft(factory):
 
 
 def test_one_tickets_ignored_leftovers_do_not_reach_the_next(factory):
-    check = "test ! -e built.local && test ! -e checked.local && touch checked.local && test -e deps.local"
-    factory.configure(lanes=1, setup="touch deps.local", checks={"test": check})
+    check = "test ! -e built.local -a -e deps.local && mkdir checked.local $TMPDIR/checked __pycache__"
+    check += " && touch run/pids/1 && mkdir empty"
+    factory.configure(
+        lanes=1,
+        setup="touch deps.local; mkdir -p run/pids __pycache__; touch __pycache__/a.pyc",
+        checks={"test": check},
+    )
     factory.ticket(2)
     factory.script("developer", 1, {"write": {"t1.txt": "1\n", "built.local": "", "sub/deep.local": ""}})
     factory.script("developer", 2, {"shell": "find . -name '*.local' > t2.txt"})
