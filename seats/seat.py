@@ -191,7 +191,8 @@ class Seat:
             self.mend(self.memory.commit)
             saved = self.save()
         self._file.unlink(missing_ok=True)
-        for folder in (self.path, self.private, *([Path(self.memory.admin)] if self.memory.admin else [])):
+        admin = [Path(self.memory.admin)] if self.memory.admin else []
+        for folder in (self.path, self.private, *self.private.parent.glob(f"{self.name}.*"), *admin):
             files.remove(folder)
         self.memory = Memory()
         return saved

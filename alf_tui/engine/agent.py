@@ -59,7 +59,6 @@ class _Call:
         self.crew = context.data.crew
         self.seat: Seat = context.seat(writes=step.writes)
         self.who = f"The {step.role.title()} ({self.agent.name})"
-        self.protected: Sequence[str] = ()
         held = self.crew.conversations.get(step.role)
         self.handle = held.handle if held and held.agent == self.agent.name else None
         if chosen.passed and not (held and held.agent == self.agent.name):
@@ -77,7 +76,6 @@ class _Call:
             role=step.role,
             agent=self.agent.name,
             fresh=self.handle is None,
-            before=lambda job: audit.before(context.factory, job, self.protected),
         )
         report = done.exit.report or Report()
         crew.spent[step.role] = crew.spent.get(step.role, 0) + (report.cost_usd or 0)
@@ -111,8 +109,11 @@ class _Call:
             mcp=role.mcp,
             hook=factory.guard.hook,
         )
-        launch = ADAPTERS[self.agent.cli].launch(self.agent, request)
-        own, self.protected = factory.config.agents[self.agent.name], launch.protected
+        try:
+            launch = ADAPTERS[self.agent.cli].launch(self.agent, request)
+        except ValueError as error:
+            raise Stop("cannot_start", f"{self.who} cannot give this step's envelope: {error}") from None
+        own = factory.config.agents[self.agent.name]
         env = {
             "ALF_ROLE": step.role,
             "ALF_STEP": "correct" if self.crew.complaint else context.run.step,
@@ -158,7 +159,8 @@ class _Call:
         crew.cut_short = report.envelope is None
         if tampered:
             said = f"{self.who} changed what is not its own, and it has been put back"
-            raise Stop("gate", "\n".join([said, *tampered]))
+            yours = f"If that was your own edit, it is kept under {done.job.folder}, or on refs/alf/saved."
+            raise Stop("gate", "\n".join([said, *tampered, yours]))
         if again := self._trouble(done, report):
             return again
         if report.envelope is None:

@@ -8,11 +8,13 @@ from pathlib import Path
 from string import Template
 from typing import Any
 
+from alf_tui.engine import audit
 from alf_tui.engine.context import Context, Interrupted, Left
 from alf_tui.engine.factory import Factory
 from alf_tui.gates.secrets import redact
 from alf_tui.store import jobs
 from alf_tui.store.jobs import JobRecord, Kind
+from seats import files
 from seats.agents.adapter import Agent
 from seats.jobs.job import Job
 from seats.jobs.spec import Caps, Event, Exit, JobSpec
@@ -85,9 +87,8 @@ def run(
     role: str | None = None,
     agent: str | None = None,
     fresh: bool = False,
-    before: Callable[[Job], None] | None = None,
 ) -> Done:
-    """The visit's job of this name. `prepare` and `before` are called only if it has yet to start."""
+    """The visit's job of this name. `prepare` is called only if it has yet to start."""
     factory, step = context.factory, context.run.step
     record, order = recorded(context).get(name), None
     if record is None or not Job(factory.project.job(record.id)).claimed():
@@ -108,8 +109,8 @@ def run(
     if not (order and factory.sandbox.seals) or order.writes:
         seat.disturb()
     if order:
-        if before:
-            before(job)
+        if kind == "agent":
+            audit.before(factory, job, factory.sandbox.exposed(rules))
         job.start(_spec(context, seat, order, rules))
     done = Done(job, _wait(context, record), rules if factory.sandbox.seals else None)
     if kind != "agent" and cut_short(context, done.exit):  # an agent's work has to be saved first
@@ -167,7 +168,7 @@ def _spec(context: Context[Any], seat: Seat, order: Order, rules: Policy) -> Job
     refusals = None
     if order.reader:
         refusals = env["ALF_REFUSALS"] = str(seat.private / "refusals")
-        Path(refusals).unlink(missing_ok=True)
+        files.remove(Path(refusals))
         env["PATH"] = f"{factory.guard.shims}{os.pathsep}{env.get('PATH', os.defpath)}"
     argv = factory.sandbox.confine(rules, list(order.argv))
     return JobSpec(argv, str(seat.path), env, order.stdin, order.caps, order.reader, refusals)
@@ -194,6 +195,7 @@ def _wait(context: Context[Any], record: JobRecord) -> Exit:
     context.job = None
     if ended is None:
         raise Left
+    factory.seat(record.seat).reopen()
     if record.ended is None:
         jobs.end(
             factory.store,

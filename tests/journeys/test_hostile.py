@@ -292,11 +292,9 @@ def test_nothing_left_in_a_seat_turns_the_engine_against_the_person(sealed):
     leave(sealed, TRAPS)
 
 
-@pytest.mark.xfail(reason="the engine unlinks the refusals file, which fails on a folder")
 def test_a_folder_in_place_of_the_refusals_file_does_not_stop_the_next_ticket(sealed):
     leave(sealed, ["mkdir $ALF_REFUSALS"])
 
 
-@pytest.mark.xfail(os.getuid() != 0, reason="the engine uses these folders before it unlocks them")
 def test_a_locked_seat_loses_no_work(sealed):
     leave(sealed, ["chmod 0 .", "chmod 0 $TMPDIR/.."])
