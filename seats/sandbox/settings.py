@@ -16,7 +16,7 @@ _INCLUDE = re.compile(
     r'^([ \t]*(?:\[include.*\])?[ \t]*path[ \t]*=[ \t]*)"?([^"\n]+?)"?[ \t\r]*$', re.I | re.M
 )
 _KEY_FILE = re.compile(
-    r"""(?:store[ \t]+--file[= \t]+|cookiefile[ \t]*=|sslkey[ \t]*=|sshcommand.*[ \t]-i)[ \t]*"""
+    r"""(?:store[ \t]+--file[= \t]+|cookiefile[ \t]*=|(?:ssl|signing)key[ \t]*=|sshcommand.*[ \t]-i)[ \t]*"""
     r"""(?:\\?["']([^"'\\\n]+)|([^\s"']+))""",
     re.IGNORECASE,
 )
@@ -87,7 +87,7 @@ class _Cleaner:
             return os.path.join(os.path.dirname(path), os.path.expanduser(line[2]))
 
         def rewrite(text: str) -> str:
-            named = (quoted or bare for quoted, bare in _KEY_FILE.findall(text))
+            named = ((quoted or bare).removesuffix(".pub") for quoted, bare in _KEY_FILE.findall(text))
             self.found.key_files += filter(
                 os.path.isabs, map(os.path.expanduser, map(os.path.expandvars, named))
             )

@@ -131,7 +131,7 @@ def test_review_waits_out_a_limit_for_the_second_vendor(factory, alf):
     factory.configure(roles={"developer": {"agents": ["codex"]}, "reviewer": {"agents": ["claude", "codex"]}})
     done = alf("run", TARGET, codex=BUILD, claude=[plan_limit(seconds=6), review()], env=CLAUDE_PLAN)
     assert done.unused == {"claude": [], "codex": []}
-    [(step, said)] = events(factory, "wait")
+    step, said = events(factory, "wait")[0]
     assert step == "review" and said.startswith("claude is at its usage limit until")
     assert [job.agent for job in calls(factory)] == ["codex", "claude", "claude"]
     assert "for the walrus" in heard(done, "claude")

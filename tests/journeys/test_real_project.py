@@ -44,6 +44,7 @@ def test_twenty_tickets_with_chains_and_diamonds(factory, home, monkeypatch):
             if member.isfile() and ".egg-info" not in member.name and member.name[-4:] != ".pyc":
                 factory.write({member.name.partition("/")[2]: archive.extractfile(member).read().decode()})
     main = factory.commit({".gitignore": "__pycache__/\n", ".alf/config.yaml": None})
+    # Compiling takes time, and pip takes "0" here to mean that it is not to.
     index = {"PIP_NO_INDEX": "1", "PIP_FIND_LINKS": str(wheels), "PIP_NO_COMPILE": "0"}
     for name, value in index.items():
         monkeypatch.setenv(name, value)

@@ -206,7 +206,7 @@ def test_no_identity(factory):
 
 @pytest.fixture
 def key(factory, home):
-    path = home / ".ssh/id_ed25519"
+    path = home / "keys/signing"
     path.parent.mkdir()
     subprocess.run([system("ssh-keygen"), "-qt", "ed25519", "-N", "", "-f", path], check=True)
     (home / "signers").write_text(f"test@example.com {path.with_suffix('.pub').read_text()}")
@@ -217,7 +217,7 @@ def key(factory, home):
 
 
 def test_every_commit_of_a_draft_is_signed_with_a_key_that_no_job_can_read(factory, key):
-    factory.configure(checks={"test": "! test -s ~/.ssh/id_ed25519"})
+    factory.configure(checks={"test": f"! grep PRIVATE {key}"})
     hook(factory, "pre-commit", "true")
     factory.ticket(2)
     factory.ticket(3, 1, 2)
