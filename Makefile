@@ -2,7 +2,7 @@
 UV := $(or $(shell command -v uv),.tools/uv/bin/uv)
 BIN := .venv/bin
 
-.PHONY: demo test lint tools pin
+.PHONY: demo test lint screenshot tools pin
 
 demo: .venv/installed
 	$(BIN)/alf-tui demo
@@ -15,6 +15,10 @@ lint: .venv/installed
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+# The README's picture and the key reference. A test fails while either is out of date.
+screenshot: .venv/installed
+	$(BIN)/python -m tests.screens.manual
 
 # The real programs that some tests drive. Without them those tests skip.
 tools:

@@ -4,6 +4,7 @@ The engine and all else that is slow to import is imported in a thread, after th
 """
 
 import asyncio
+import gc
 import os
 import signal
 import sqlite3
@@ -25,6 +26,7 @@ from textual.app import App, SuspendNotSupported
 from alf_tui.engine.options import Options
 from alf_tui.errors import EngineRunning, Exit, UsageError
 from alf_tui.project import Project
+from alf_tui.store import commands
 from alf_tui.store.board import Row
 from alf_tui.store.database import Store
 from screens import catalogue, preferences
@@ -35,6 +37,7 @@ from screens.dialog import Overlay
 from screens.triage import RunView
 from screens.view import View
 from seats.text import printable
+from widgets.canvas import Canvas
 
 T = TypeVar("T")
 
@@ -112,6 +115,7 @@ class AlfApp(App[None], inherit_bindings=False):
         self.factory: Factory = self._parts
         self.trouble: str | None = None
         self.attached = False
+        self._configured = project.config_file.exists()
         self.client = Client(Store(project), self)
         self._engine: Engine | None = None
         self._engine_busy = False  # its thread has been started and has not reported back
@@ -119,6 +123,7 @@ class AlfApp(App[None], inherit_bindings=False):
         self._engine_lock = threading.Lock()
         self._leaving: bool | None = None  # once the person has quit: whether to stop the workers
         self._code = Exit.DONE
+        self._targets: list[str] = []  # started from a screen: a new engine has to be told again
         self._holding = False
         self._next_look: asyncio.TimerHandle | None = None
         self._read_preferences()
@@ -145,8 +150,9 @@ class AlfApp(App[None], inherit_bindings=False):
 
     def on_mount(self) -> None:
         if not self.is_headless:
+            self.call_after_refresh(_painted)
             asyncio.get_running_loop().add_signal_handler(signal.SIGTERM, self.call_later, self._terminated)
-        if self.client.project.config_file.exists():
+        if self._configured:
             self.call_after_refresh(self.start_engine)
         else:
             self.go("welcome")
@@ -158,16 +164,27 @@ class AlfApp(App[None], inherit_bindings=False):
         self._stop_engine(workers=False)  # a thread that still runs would keep the process alive
 
     async def on_event(self, event: events.Event) -> None:
-        if not isinstance(event, events.Key | events.Paste):
+        """Keys go straight to the screen on top, in order, so typing ahead never reaches the wrong one."""
+        if isinstance(event, events.Paste):
+            self._input(lambda screen: screen.paste(event.text))
+        elif not isinstance(event, events.Key):
             await super().on_event(event)
-            return
-        screen = self.screen
-        if self._leaving is None and not self._holding and isinstance(screen, View | Overlay):
+        elif self._leaving and event.key == "ctrl+c" and (engine := self._engine):
+            engine.stop(False)  # the person will not wait for the workers to end
+        else:
+            self._input(
+                lambda screen: screen.press(event.key, event.character if event.is_printable else None)
+            )
+
+    def on_canvas_clicked(self, event: Canvas.Clicked) -> None:
+        if event.screen is self.screen:
+            self._input(lambda screen: screen.click(event.name))
+
+    def _input(self, give: Callable[[View | Overlay], None]) -> None:
+        if self._leaving is None and not self._holding and isinstance(self.screen, View | Overlay):
+            self.client.message = None
             with self._reporting():
-                if isinstance(event, events.Paste):
-                    screen.paste(event.text)
-                else:
-                    screen.press(event.key, event.character if event.is_printable else None)
+                give(self.screen)
             self._active = time.monotonic()
             self.view.look()
             self._look_in(_EXPECTING_SECONDS if self.client.expecting else _BUSY_SECONDS)
@@ -179,6 +196,17 @@ class AlfApp(App[None], inherit_bindings=False):
             yield
         except (UsageError, OSError, sqlite3.OperationalError) as error:
             self.client.say(str(error), "error")
+
+    @property
+    def state(self) -> str:
+        board = self.client.board
+        if self._leaving is not None:
+            return "stopping"
+        if self.trouble:
+            return "stopped"
+        if not board.running:
+            return "starting" if self._configured else "not started"
+        return "paused" if board.line.paused else "attached" if self.attached else "running"
 
     @property
     def view(self) -> View:
@@ -273,13 +301,20 @@ class AlfApp(App[None], inherit_bindings=False):
             self.client.say(failure, "error")
         return not failure
 
-    def start_engine(self, target: str | None = None) -> None:
+    def start_target(self, target: str, said: str) -> None:
+        if self.trouble:  # which may have been the target before this one
+            self._options = replace(self._options, target=target)
+            self.start_engine()
+        else:
+            self._targets.append(target)
+            self.client.tell_engine("start", said, target=target)
+
+    def start_engine(self) -> None:
         if self._engine_busy or self._leaving is not None:
             return
-        self._options = replace(self._options, target=target or self._options.target)
         self._engine_busy, self._engine_tried = True, time.monotonic()
         self._active = self._engine_tried
-        self.trouble, self._code = None, Exit.DONE
+        self.trouble, self._code, self._configured = None, Exit.DONE, True
         self.run_worker(self._run_engine, "engine", thread=True)
 
     def _run_engine(self) -> None:
@@ -302,6 +337,8 @@ class AlfApp(App[None], inherit_bindings=False):
             self._engine, self.attached = engine, False
             if self._leaving is not None:
                 engine.stop(self._leaving)
+        for target in self._targets:
+            commands.tell_engine(self.client.store, "start", target=target)
         engine.run()
         return partial(self._engine_failed, "The engine has stopped.", Exit.FAILED)
 
@@ -344,6 +381,14 @@ class AlfApp(App[None], inherit_bindings=False):
         super().run(**how)
         if self.trouble:  # the screen that showed it has gone
             print(f"alf-tui: {printable(self.trouble)}", file=sys.stderr)
+
+
+def _painted() -> None:
+    # What exists by now lasts as long as the app, and a collection that walks it is a dropped frame.
+    gc.freeze()
+    gc.enable()  # the command line turns it off for the imports
+    # A key should not wait 5 ms for each turn that a busy engine thread takes.
+    sys.setswitchinterval(0.0005)
 
 
 @contextmanager

@@ -114,6 +114,7 @@ def paint() -> None:
                     theirs.append(terminal.until("painted") - terminal.started)
                 with Terminal([ALF], made.repo) as terminal:
                     ours.append(terminal.until("Export step 0") - terminal.started)
+                    terminal.quit()
             ratio = median(a / b for a, b in zip(ours, theirs, strict=True))
             print(f"first paint, {rows} rows: {ms(ours)}; bare {ms(theirs)}; {ratio:.2f}×")
 
@@ -179,12 +180,14 @@ def log() -> None:
                 terminal.until("Export step 0")
                 terminal.press("l", "the very end")
                 whole.append(time.perf_counter() - terminal.started)
+                terminal.quit()
             with Terminal([ALF], made.repo) as terminal:
                 terminal.until("running")
                 terminal.rest(1)
                 opened.append(terminal.press("l", "the very end"))
                 searched = terminal.press("/needle\r", "in the first line")
                 memory.append(terminal.peak_megabytes())
+                terminal.quit()
         print(f"the end of a 1 GiB log: {ms(opened)} from the key, {ms(whole)} from the program's start")
         print(f"  peak {max(memory):.0f} MB; searched from end to end in {searched:.1f} s")
 

@@ -57,6 +57,9 @@ class Terminal:
         os.write(self._master, keys.encode())
         return self.until(shows) - began
 
+    def quit(self) -> None:
+        self.press("q", "\x1b[?1049l")  # it leaves the alternate screen
+
     def cpu(self) -> float:
         """Seconds on a core, of the threads that it has now, to the nanosecond."""
         tasks = Path(f"/proc/{self.process.pid}/task").glob("*/schedstat")

@@ -4,7 +4,6 @@ from collections.abc import Iterable, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
-from textual.containers import Container
 from textual.widget import Widget
 
 from alf_tui.store.board import Row
@@ -15,7 +14,7 @@ from screens.client import Client
 from screens.detail import detail
 from screens.triage import Triage, a_row
 from screens.words import said
-from widgets.canvas import Bar
+from widgets.canvas import Bar, Group
 from widgets.field import Field
 from widgets.page import Page
 from widgets.table import Column, Columns, Table
@@ -78,7 +77,7 @@ class BoardScreen(Triage):
         super().__init__(client)
         self.table = Table(self._line, self._describe, COLUMNS.headings, id="rows")
         self._detail, self._key_pane = Page(), Page("Keys", id="keys")
-        self._under = Container(self._detail, self._key_pane, id="under", classes="across")
+        self._under = Group(self._detail, self._key_pane, id="under", classes="across")
         self._summary = Bar(self._summarise)
         self.panes, self.table.lit = (self.table, self._detail), True
         self._filter = ""
@@ -147,6 +146,13 @@ class BoardScreen(Triage):
     def _advice(self) -> list[Para]:
         if self._filter:
             return [para(), para("No row matches.", "bold"), Para(self.hint("back", "clears the filter"))]
+        if self.client.board.running and (targets := self.client.board.line.targets):
+            return [
+                para(),
+                Para(said(f"Watching {', '.join(targets)} for open tickets.", "bold")),
+                para(),
+                Para(self.hint("start", "starts another target")),
+            ]
         return [
             para(),
             para("Nothing is on the line yet.", "bold"),

@@ -69,9 +69,15 @@ class Host(Protocol):
     trouble: str | None  # why this terminal's engine is not running
     attached: bool  # another process holds the engine
 
+    @property
+    def state(self) -> str:
+        """Of the line, in a word for the header."""
+
     def go(self, screen: str, key: str = "", job: int | None = None) -> None: ...
 
-    def start_engine(self, target: str | None = None) -> None: ...
+    def start_engine(self) -> None: ...
+
+    def start_target(self, target: str, said: str) -> None: ...
 
     def leave(self, *, stop_workers: bool) -> None: ...
 
@@ -84,9 +90,6 @@ class Host(Protocol):
     def in_terminal(self, argv: Sequence[str], folder: Path, greeting: str = "") -> bool:
         """Lend the terminal to a program. False, with the person told, if it could not be run."""
 
-    def look(self) -> None:
-        """Bring what is shown up to date now."""
-
 
 class Client:
     def __init__(self, store: Store, host: Host) -> None:
@@ -96,6 +99,7 @@ class Client:
         self.message: tuple[str, str] | None = None  # and its tone
         self._message_ends = 0.0
         self._reader = BoardReader(store)
+        self.typed: dict[str, str] = {}  # by run: what was written for it, until the line has taken it
         self._sent: dict[int, str | None] = {}  # each unanswered signal's run
         self.board = self._reader.read()
 
@@ -108,9 +112,11 @@ class Client:
             self.message = None
         for signal in list(self._sent):
             if receipt := signals.receipt(self.store, signal):
-                del self._sent[signal]
+                key = self._sent.pop(signal)
                 if receipt.refusal:
                     self.say(f"Refused: {receipt.refusal}", "error")
+                else:
+                    self.typed.pop(key or "", None)
         self.board = self._reader.read()
 
     def say(self, text: str, tone: str = "success") -> None:

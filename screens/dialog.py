@@ -7,7 +7,6 @@ from textual.app import ComposeResult
 from textual.screen import ModalScreen
 
 from seats.text import printable
-from widgets.canvas import Canvas
 from widgets.field import Field
 from widgets.page import Block, Page
 from widgets.table import Table
@@ -48,9 +47,11 @@ class Overlay(ModalScreen[None]):
     def paste(self, text: str) -> None:
         """Pasted text is never read as keys."""
 
+    def click(self, name: str) -> None:
+        self.press("enter" if name == "open" else name, None)
+
     def close(self) -> None:
-        if self.app.screen is self:
-            self.app.pop_screen()
+        self.app.pop_screen()
 
 
 class Menu(Table):
@@ -112,10 +113,6 @@ class Dialog(Overlay):
         if self._field:
             self._field.insert(pasted(text))
             self._offer()
-
-    def on_canvas_clicked(self, event: Canvas.Clicked) -> None:
-        if self.is_active:
-            self.press("enter" if event.name == "open" else event.name, None)
 
     def _take(self) -> None:
         text = self._field.text.strip() if self._field else ""
@@ -184,9 +181,6 @@ class Sheet(Overlay):
             self._page.jump(end=key in ("G", "end"))
         else:
             self.close()
-
-    def on_canvas_clicked(self) -> None:
-        self.close()
 
 
 def pasted(text: str) -> str:

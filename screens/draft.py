@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Sequence
 
-from textual.containers import Container
 from textual.widget import Widget
 
 from alf_tui.store import history
@@ -16,6 +15,7 @@ from screens.triage import RunView
 from screens.words import count, said
 from seats.text import printable
 from widgets import diff
+from widgets.canvas import Group
 from widgets.page import Block, Page
 from widgets.table import Table
 from widgets.text import Line, Para, Rule, cells, joined, para, spread, tail
@@ -61,7 +61,7 @@ class DraftScreen(RunView):
         self._at: int | None = None  # the finding that was last stepped to
 
     def body(self) -> Iterable[Widget]:
-        yield Container(self._list, self._page, classes="body across")
+        yield Group(self._list, self._page, classes="body across")
 
     @property
     def _file(self) -> diff.File | None:

@@ -3,7 +3,6 @@
 from collections.abc import Iterable, Sequence
 from functools import partial
 
-from textual.containers import Container
 from textual.widget import Widget
 
 from alf_tui.store import jobs
@@ -16,6 +15,7 @@ from screens.triage import RunView
 from screens.words import said
 from seats.jobs.job import Job
 from seats.text import printable
+from widgets.canvas import Group
 from widgets.field import Field
 from widgets.log import Log
 from widgets.table import Table
@@ -80,7 +80,7 @@ class LogScreen(RunView):
         self._second = 0
 
     def body(self) -> Iterable[Widget]:
-        yield Container(self._list, self.output, classes="body across")
+        yield Group(self._list, self.output, classes="body across")
 
     @property
     def job(self) -> JobRecord | None:

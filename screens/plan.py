@@ -3,7 +3,6 @@
 import json
 from collections.abc import Iterable, Iterator, Sequence
 
-from textual.containers import Container
 from textual.widget import Widget
 
 from alf_tui.store import history
@@ -12,6 +11,7 @@ from screens.client import Client, Node
 from screens.ticket import rendered
 from screens.triage import RunView
 from screens.words import count, said
+from widgets.canvas import Group
 from widgets.graph import NODE, graph
 from widgets.page import Page
 from widgets.text import Line, Para, joined, para
@@ -71,7 +71,7 @@ class PlanScreen(RunView):
         self._shown: str | None = None
 
     def body(self) -> Iterable[Widget]:
-        yield Container(self._graph, self._text, classes="body")
+        yield Group(self._graph, self._text, classes="body")
 
     def do_approve(self) -> None:
         super().do_approve()

@@ -81,8 +81,11 @@ class SeatsScreen(Triage):
         return self.client.board.by_key.get(self.job.run) if self.job else None
 
     def reread(self) -> None:
-        before, self._jobs = self._jobs, jobs.latest_by_seat(self.client.store)
+        before, self._jobs = self.job, jobs.latest_by_seat(self.client.store)
         self._table.show([job.seat for job in self._jobs])
+        self._output.display = bool(self._jobs)
+        if before and self.job and before.run != self.job.run:
+            self.surprise()
         if not before and (live := [job for job in self._jobs if job.ended is None]):
             self._table.select(live[0].seat)
         self._open()

@@ -1,6 +1,6 @@
 """A run's events and jobs, as nested stretches of time."""
 
-from bisect import bisect_right
+from bisect import bisect_right, insort
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 
@@ -37,17 +37,16 @@ class Timeline:
         self._stopped: float | None = None
 
     def feed(self, events: Iterable[Entry], jobs: Sequence[JobRecord]) -> None:
-        """`jobs` are all the run's, read after the events so that none of theirs is missing."""
+        """`jobs` are all the run's, read before the events, so that the events of each are there."""
         records = {job.id: job for job in jobs}
         for event in events:
-            self.seen = event.id
-            if event.job in records:
+            if event.job is None:
+                self._of_engine(event)
+            elif event.job in records:
                 self._of_job(event, self._job(records[event.job]))
             else:
-                for job in jobs if event.kind in ("step", "gate", "outcome", *_STOPS) else ():
-                    if job.started <= event.at:
-                        self._job(job)
-                self._of_engine(event)
+                break  # it began between the two reads
+            self.seen = event.id
         for job in jobs:
             span = self._job(job)
             span.job, span.end, span.cost_usd = job, job.ended, job.cost_usd or 0
@@ -105,11 +104,9 @@ class Timeline:
         if job.id not in self._jobs:
             name = f"{job.agent} in {job.seat}" if job.agent else job.name
             span = self._jobs[job.id] = Span(f"j{job.id}", "job", 1, name, job.started, job.ended, job)
-            steps = (top for top in reversed(self._top) if top.kind == "step")
-            if not (step := next(steps, None)):
-                self._of_engine(Entry(-job.id, job.run, job.started, "step", job.step, "", None))
-                step = self._top[-1]
-            step.inside.append(span)
+            steps = (top for top in reversed(self._top) if top.kind == "step" and top.start <= job.started)
+            step = next(steps, None)
+            insort(step.inside if step else self._top, span, key=lambda each: each.start)
         return self._jobs[job.id]
 
     def _of_job(self, event: Entry, job: Span) -> None:

@@ -64,10 +64,7 @@ class TargetScreen(View):
     )
     def do_begin(self) -> None:
         assert self.preview
-        if self.client.host.trouble:
-            self.client.host.start_engine(self.preview.target)
-        else:
-            self.client.tell_engine("start", f"Started {self.preview.name}.", target=self.preview.target)
+        self.client.host.start_target(self.preview.target, f"Started {self.preview.name}.")
         self.client.host.go("board")
 
     @action("r", "look again", "Look again, after you have changed something")

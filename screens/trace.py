@@ -66,9 +66,8 @@ class TraceScreen(RunView):
 
     def reread(self) -> None:
         store = self.client.store
-        self._timeline.feed(
-            history.events(store, self.run_key, self._timeline.seen), jobs.of_run(store, self.run_key)
-        )
+        records = jobs.of_run(store, self.run_key)
+        self._timeline.feed(history.events(store, self.run_key, self._timeline.seen), records)
         at_end = self._table.index == len(self._spans) - 1
         follow = self._timeline.going and (at_end or not self._spans)
         self._spans = self._timeline.spans(calls=self._calls)

@@ -83,7 +83,11 @@ class Triage(View):
         before, row = self._watched, self.row
         self._watched = (row.key, row.version) if row else None
         if before and row and before[0] == row.key and before[1] != row.version:
-            self._changed = time.monotonic()
+            self.surprise()
+
+    def surprise(self) -> None:
+        """What the keys would act on has changed by itself."""
+        self._changed = time.monotonic()
 
     def perform(self, name: str) -> None:
         if self.actions[name].group == DECIDE and not self.steady and not self.why_not(name):
@@ -117,7 +121,14 @@ class Triage(View):
         self.ask(Dialog(heading, self._about(text), choices, start=1))
 
     def _note(self, heading: str, text: str, then: Callable[[str], None]) -> None:
-        self.ask(Dialog(heading, self._about(text), field=Field(), typed=then))
+        self._write(heading, self.chosen.key, self._about(text), then)
+
+    def _write(self, heading: str, key: str, text: Sequence[Para], then: Callable[[str], None]) -> None:
+        def typed(words: str) -> None:
+            self.client.typed[key] = words
+            then(words)
+
+        self.ask(Dialog(heading, text, field=Field(self.client.typed.get(key, "")), typed=typed))
 
     @action("a", "approve", "Approve exactly this text", _takes("approve"), DECIDE)
     def do_approve(self) -> None:
@@ -127,10 +138,7 @@ class Triage(View):
     def do_answer(self) -> None:
         card, send = self.chosen.card, self._send("answer", "has your answer")
         text = [Para(titled(self.chosen)), *prose(card.question or "")]
-
-        def write() -> None:
-            self.ask(Dialog("Answer", text, field=Field(), typed=lambda words: send(text=words)))
-
+        write = partial(self._write, "Answer", self.chosen.key, text, lambda words: send(text=words))
         if choices := _numbered([(choice, partial(send, text=choice)) for choice in card.choices]):
             self.ask(Dialog("Answer", text, [*choices, Choice(said("Something else…"), write, "w")]))
         else:

@@ -9,18 +9,25 @@ from textual.screen import Screen
 from textual.widget import Widget
 
 from alf_tui.store.board import Board
+from alf_tui.store.runs import Flag
 from screens import preferences, words
 from screens.actions import Action, action, actions_of, bound, shown
 from screens.client import Client
 from screens.dialog import Choice, Dialog, Sheet, pasted
 from screens.words import count, said
 from seats.text import printable
-from widgets.canvas import Bar, Canvas, Pane
+from widgets.canvas import Bar, Pane
 from widgets.field import Field
-from widgets.text import Line, Para, cells, clip, fit, joined, para, spread, tinted
+from widgets.text import Line, Para, cells, fit, joined, para, spread, tinted
 
 MOVE, ANYWHERE = "Moving", "Anywhere"
 WIDE = 120  # from this width on, side panes are shown
+_STATES = {
+    "running": ("●", "success"),
+    "attached": ("●", "success"),
+    "paused": ("‖", "warning"),
+    "stopped": ("■", "error"),
+}
 _MOST_ALERT_ROWS = 4
 
 
@@ -32,6 +39,7 @@ class View(Screen[None]):
     View Pane { width: 1fr; height: 1fr; }
     """
     AUTO_FOCUS = ""
+    BLANK = True
     HORIZONTAL_BREAKPOINTS = [(0, "-narrow"), (WIDE, "-wide")]
     TAB: ClassVar[str] = ""  # the action that opens it
     FOLLOWS: ClassVar[bool] = False  # it shows a live job's output, which the store does not hold
@@ -77,16 +85,13 @@ class View(Screen[None]):
             self._board = client.board
             self.reread()
         self.tick()
-        framed = client.message, client.host.trouble, client.host.attached
+        framed = client.message, client.host.trouble, client.host.state
         if changed or framed != self._framed:
             self._framed = framed
             for bar in (self._header, self._alerts, self.footer):
                 bar.redraw()
 
-    # Keys come straight from the app, in order, so that typing ahead never reaches the wrong screen.
-
     def press(self, key: str, character: str | None) -> None:
-        self.client.message = None
         if self._typing:
             self._type(key, character)
         elif found := self._bound.get(character if character and key != "space" else key):
@@ -106,10 +111,11 @@ class View(Screen[None]):
     def why_not(self, name: str) -> str | None:
         return self.actions[name].why_not(self)
 
-    def on_canvas_clicked(self, event: Canvas.Clicked) -> None:
-        if self.is_active and event.name in self.actions:
-            self.perform(event.name)
-            self.client.host.look()
+    def click(self, name: str) -> None:
+        if name in self.actions:
+            self._typing = None
+            self.perform(name)
+            self.footer.redraw()
 
     def on_pane_touched(self, event: Pane.Touched) -> None:
         if event.pane in self.panes:
@@ -164,17 +170,20 @@ class View(Screen[None]):
             for name in self.tabs()
             for tone in ["bold selected" if name == self.TAB else ""]
         ]
-        state = (
-            ("■ stopped", "error" if host.trouble else "muted")
-            if not board.running
-            else ("‖ paused", "warning")
-            if board.line.paused
-            else ("● attached" if host.attached else "● running", "success")
-        )
-        left = (("alf-tui", "primary bold"), ("  ", ""), *joined(tabs, (" ", "")))
+        mark, tone = _STATES.get(host.state, ("…", "muted"))
+        state = (f"{mark} {host.state}", tone)
+        left = (("alf-tui", "primary bold"), (" ", ""), *joined(tabs, (" " * (room > WIDE), "")))
         where = joined([said(self.client.project.checkout.name, "bold"), said(", ".join(board.line.targets))])
+        if self.TAB not in ("", "board") and (
+            due := len(board.flagged[Flag.PARK]) + len(board.flagged[Flag.ASK])
+        ):
+            left += ((" ", ""), (f"▲ {due} for you", "error bold @next"))
         spare = room - cells(left) - cells((state,)) - 4
-        right = (*clip(where if spare > 20 or cells(where) <= spare else where[:1], spare), ("  ", ""), state)
+        right = (
+            *next(each for each in (where, where[:1], ()) if cells(each) <= max(spare, 0)),
+            ("  ", ""),
+            state,
+        )
         return [spread(left, right, room)]
 
     def _alert(self, room: int) -> Sequence[Line]:
@@ -330,6 +339,10 @@ class View(Screen[None]):
         ]
         text += [para(), *words.prose(f"Keys can be rebound in {preferences.keys_file()}", "muted")]
         self.ask(Sheet("Keys", text))
+
+    @action("ctrl+z", "suspend", "Back to the shell until `fg`. Only live workers go on", group=ANYWHERE)
+    def do_suspend(self) -> None:
+        self.app.action_suspend_process()
 
     @action("q ctrl+c ctrl+q", "quit", "Quit. With live lanes, it asks what to do with them", group=ANYWHERE)
     def do_quit(self) -> None:

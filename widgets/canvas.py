@@ -21,9 +21,9 @@ class Canvas(Widget):
     class Clicked(Message):
         """A span with `@name` in its tone was clicked."""
 
-        def __init__(self, name: str) -> None:
+        def __init__(self, screen: Widget, name: str) -> None:
             super().__init__()
-            self.name = name
+            self.screen, self.name = screen, name
 
     def __init__(self, id: str | None = None) -> None:
         super().__init__(id=id)
@@ -58,7 +58,7 @@ class Canvas(Widget):
         x = event.x
         for span in self._drawn[event.y] if 0 <= event.y < len(self._drawn) else ():
             if 0 <= x < cells((span,)) and "@" in span[1]:
-                self.post_message(self.Clicked(span[1].partition("@")[2].split()[0]))
+                self.post_message(self.Clicked(self.screen, span[1].partition("@")[2].split()[0]))
             x -= cells((span,))
 
     def render_line(self, y: int) -> Strip:
@@ -72,6 +72,12 @@ class Canvas(Widget):
         strip = ink_of(self.app).strip
         strips = [strip(line, size.width) for line in self._drawn[crop.y : crop.bottom]]
         return strips if crop.width == size.width else [each.crop(crop.x, crop.right) for each in strips]
+
+
+class Group(Widget):
+    """Only lays out its children, which cover it."""
+
+    BLANK = True
 
 
 class Bar(Canvas):

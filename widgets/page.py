@@ -34,6 +34,7 @@ class Blocks:
 
     def __init__(self, blocks: Sequence[Block]) -> None:
         self.blocks = blocks
+        self._wrapped: dict[tuple[int, int], Sequence[Line]] = {}  # a minified file's one line takes a while
 
     @property
     def end(self) -> int:
@@ -46,7 +47,11 @@ class Blocks:
         return place - 1
 
     def rows(self, place: int, room: int) -> Sequence[Line]:
-        return self.blocks[place].rows(room)
+        if (place, room) not in self._wrapped:
+            if len(self._wrapped) > 2 * _TALLEST:
+                self._wrapped.clear()
+            self._wrapped[place, room] = self.blocks[place].rows(room)
+        return self._wrapped[place, room]
 
 
 class Page(Pane):

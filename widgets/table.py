@@ -80,7 +80,7 @@ class Table(Pane):
         self.keys: Sequence[str] = ()
         self.index = 0  # of the selected row's first line
         self.empty: Sequence[Para] = ()
-        self._top = 0
+        self._top, self._in_use = 0, False
         self._seen: Sequence[str] = ()  # the order that the person may still have in mind
         self._shuffled = self._surprised = float("-inf")
 
@@ -105,7 +105,8 @@ class Table(Pane):
                 self.index = keys.index(selected)
             else:
                 self.index = self._first_line(0 if asked else min(self.index, len(keys) - 1)) if keys else 0
-                self._surprised = now if before and not asked else self._surprised
+                self._surprised = now if self._in_use and not asked else self._surprised
+        self._in_use = True
         self.redraw()
 
     def select(self, key: str) -> None:
@@ -135,14 +136,14 @@ class Table(Pane):
         again = self.keys[index] == self.key
         self._go(index)
         if event.chain >= self.CLICKS and (again or event.chain == 1):
-            self.post_message(self.Clicked("open"))
+            self.post_message(self.Clicked(self.screen, "open"))
 
     def body(self, width: int, height: int) -> Sequence[Line]:
         room, margin = width - 2, (" ", "")
         if self.empty and not self.keys:
             self.shown = (0, 1)
             return [(margin, *row) for each in self.empty for row in each.rows(room)]
-        lines = [(margin, *line) for line in self._above(room)][-max(height - bool(self.keys), 1) :]
+        lines = [(margin, *line) for line in self._above(room)][-max(height - min(len(self.keys), 4), 1) :]
         self._first_row = len(lines)
         height, count, selected = max(height - len(lines), 1), len(self.keys), self.key
         context = min(2, (height - 1) // 2)

@@ -1,5 +1,6 @@
 """What the commands that run the line have in common."""
 
+import gc
 import signal
 import sys
 import threading
@@ -36,6 +37,7 @@ def allowances(command: F) -> F:
 
 
 def on_screen(project: "Project", options: "Options") -> int:
+    gc.disable()  # until the first paint, which it would delay by a tenth
     from alf_tui.app import AlfApp
 
     if not (sys.stdin.isatty() and sys.stdout.isatty()):

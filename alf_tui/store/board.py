@@ -1,23 +1,27 @@
 """The board: every run as one row, with what needs the person first."""
 
+import json
 import time
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import Any
 
 from alf_tui.errors import UsageError
-from alf_tui.store import jobs, line, runs
+from alf_tui.store import jobs, line
 from alf_tui.store.database import Store
 from alf_tui.store.jobs import JobRecord
 from alf_tui.store.line import Line
-from alf_tui.store.runs import Card, Flag, Reason, Run, Status
+from alf_tui.store.runs import Card, Flag, Reason, Status
 from seats.jobs.job import Job
 
 _ORDER = {flag: place for place, flag in enumerate(Flag)}
+_FLAGS: Mapping[str, Flag] = Flag.__members__
 _CLAIM_SECONDS = 5  # a job is recorded a moment before its supervisor claims it
-_COLUMNS = ", ".join("'{}' AS data" if name == "data" else name for name in Run.__dataclass_fields__)
-_CHANGED = f"""
-    SELECT {_COLUMNS}, change,
+_PLAIN_STATES: Mapping[str, str] = {Status.ACTIVE: "running", Status.ENDED: "ended"}
+_CHANGED = """
+    SELECT key, target, status, state, version, seat, lane, settled, updated, change,
+        printf('[%s, %s, %s, %s]', card, accepts, blockers, coalesce(reason, 'null')),
         (SELECT total(cost_usd) FROM jobs WHERE run = runs.key) AS cost,
         EXISTS (SELECT 1 FROM jobs WHERE run = runs.key AND kind = 'agent'
                 AND ended IS NOT NULL AND cost_usd IS NULL) AS unpriced
@@ -28,7 +32,7 @@ _CHANGED = f"""
 """
 
 
-@dataclass(frozen=True)
+@dataclass  # never changed, but frozen it would take twice as long to read a big board
 class Row:
     key: str
     flag: Flag
@@ -174,8 +178,9 @@ class BoardReader:
         self._store = store
         self._revision: tuple[int, int] | None = None
         self._change = 0
-        self._runs: dict[str, Run] = {}
         self._rows: dict[str, Row] = {}
+        self._queue: dict[str, str] = {}  # the target of each run that is active and has no seat
+        self._settled: set[str] = set()
         self._seated: set[str] = set()
         self._jobs: dict[str, JobRecord] = {}
         self._board = Board((), Line(), False)
@@ -209,14 +214,41 @@ class BoardReader:
         self._jobs = {job.run: job for job in jobs.unended(self._store)}
         working = self._seated | before.keys() | self._jobs.keys()
         for found in self._store.query(_CHANGED, known, list(working)):
-            run = self._runs[found["key"]] = runs.decode(found)
-            self._change = max(self._change, found["change"])
-            (self._seated.add if run.seat else self._seated.discard)(run.key)
-            if run.card.flag is None and run.status is not Status.ACTIVE:
-                self._rows.pop(run.key, None)
-            else:
-                self._rows[run.key] = _row(run, self._jobs.get(run.key), found["cost"], found["unpriced"])
+            self._take(*found)
         return self._change != known or working != self._seated
+
+    def _take(self, key: str, target: str, status: str, *columns: Any) -> None:
+        state, version, seat, lane, settled, updated, change, packed, cost, unpriced = columns
+        fields, accepts, blockers, reason = json.loads(packed)
+        card, job, active = Card(**fields), self._jobs.get(key), status == Status.ACTIVE
+        self._change = max(self._change, change)
+        (self._seated.add if seat else self._seated.discard)(key)
+        (self._settled.add if settled else self._settled.discard)(key)
+        if active and not seat:
+            self._queue[key] = target
+        else:
+            self._queue.pop(key, None)
+        if card.flag is None and not active:
+            self._rows.pop(key, None)
+            return
+        self._rows[key] = Row(
+            key=key,
+            flag=_FLAGS[card.flag or Flag.READY],
+            state=state or _PLAIN_STATES.get(status, "waiting"),
+            says=card.says,
+            next=card.next,
+            card=card,
+            version=version,
+            accepts=accepts,
+            blockers=blockers,
+            reason=reason and Reason(**reason),
+            seat=job.seat if job else seat,
+            lane=lane,
+            cost_usd=cost,
+            unpriced=bool(unpriced),
+            updated=updated,
+            job=job,
+        )
 
     def _alive(self, record: JobRecord, running: bool) -> bool:
         job = Job(self._store.project.job(record.id))
@@ -227,23 +259,26 @@ class BoardReader:
 
     def _arrange(self, status: Line, running: bool) -> list[Row]:
         idle = "the line is not running" if not running else "paused" if status.paused else None
-        for key, row in self._rows.items():
-            run = self._runs[key]
-            if run.status is Status.ACTIVE and not run.seat:
-                unstarted = run.target not in status.targets and run.state == "received"
-                why = idle or (
-                    "not started" if unstarted else status.spent and not run.card.pr and status.spent
-                )
-                flag, says, following = self._queued(run, why or None)
-                if (flag, says, following) != (row.flag, row.says, row.next):
-                    self._rows[key] = replace(row, flag=flag, says=says, next=following)
-        rows = [self._checked(row, running) if key in self._dead else row for key, row in self._rows.items()]
-        return sorted(_stacked(rows), key=lambda row: _ORDER[row.flag])
+        for key, target in self._queue.items():
+            row = self._rows[key]
+            unstarted = target not in status.targets and row.state == "received"
+            why = idle or ("not started" if unstarted else None if row.card.pr else status.spent)
+            flag, says, following = self._queued(row, target, why)
+            if (flag, says, following) != (row.flag, row.says, row.next):
+                self._rows[key] = replace(row, flag=flag, says=says, next=following)
+        depths = _stacked({key: row.blockers for key, row in self._rows.items() if row.flag is Flag.DONE})
+        for key, depth in depths.items():
+            if self._rows[key].depth != depth:
+                self._rows[key] = replace(self._rows[key], depth=depth)
+        keys = [*depths, *(key for key in self._rows if key not in depths)]
+        rows = [
+            self._checked(self._rows[key], running) if key in self._dead else self._rows[key] for key in keys
+        ]
+        return sorted(rows, key=lambda row: _ORDER[row.flag])
 
-    def _queued(self, run: Run, why: str | None) -> tuple[Flag, str, str]:
-        if waits := [key for key in run.blockers if not (key in self._runs and self._runs[key].settled)]:
-            names = (key.removeprefix(f"{run.target}/") for key in waits)
-            return Flag.WAIT, f"blocked by {', '.join(names)}", ""
+    def _queued(self, row: Row, target: str, why: str | None) -> tuple[Flag, str, str]:
+        if waits := [key.removeprefix(f"{target}/") for key in row.blockers if key not in self._settled]:
+            return Flag.WAIT, f"blocked by {', '.join(waits)}", ""
         return Flag.READY, "queued", why or "a free lane"
 
     @staticmethod
@@ -260,42 +295,22 @@ def money(usd: float, unpriced: bool) -> str:
     return f"${usd:.2f}{'+?' if unpriced else ''}"
 
 
-def _row(run: Run, job: JobRecord | None, cost: float, unpriced: bool) -> Row:
-    plain = {Status.ACTIVE: "running", Status.ENDED: "ended"}.get(run.status, "waiting")
-    return Row(
-        key=run.key,
-        flag=Flag(run.card.flag or Flag.READY),
-        state=run.state or plain,
-        says=run.card.says,
-        next=run.card.next,
-        card=run.card,
-        version=run.version,
-        accepts=run.accepts,
-        blockers=run.blockers,
-        reason=run.reason,
-        seat=job.seat if job else run.seat,
-        lane=run.lane,
-        cost_usd=cost,
-        unpriced=bool(unpriced),
-        updated=run.updated,
-        job=job,
-    )
-
-
-def _stacked(rows: list[Row]) -> list[Row]:
-    """Drafts in an order that they can be merged in, each stack together; other rows as they came."""
-    drafts = {row.key: row for row in rows if row.flag is Flag.DONE}
-    under = {key: [blocker for blocker in row.blockers if blocker in drafts] for key, row in drafts.items()}
-    over: dict[str, list[str]] = {key: [] for key in drafts}
-    for key, blockers in under.items():
+def _stacked(drafts: dict[str, Sequence[str]]) -> dict[str, int]:
+    """Each draft's depth, given its blockers, in an order to merge them in that keeps each stack together."""
+    unplaced = dict.fromkeys(drafts, 0)  # how many of the drafts under each
+    over: dict[str, list[str]] = {}
+    for key, blockers in drafts.items():
         for blocker in blockers:
-            over[blocker].append(key)
-    depths: dict[str, int] = {}
-    todo = [key for key in reversed(drafts) if not under[key]]
+            if blocker in drafts:
+                over.setdefault(blocker, []).append(key)
+                unplaced[key] += 1
+    least, depths = dict.fromkeys(drafts, 0), {}
+    todo = [key for key in reversed(drafts) if not unplaced[key]]
     while todo:
         key = todo.pop()
-        if key not in depths and all(blocker in depths for blocker in under[key]):
-            depths[key] = max((depths[blocker] + 1 for blocker in under[key]), default=0)
-            todo.extend(reversed(over[key]))
-    placed = [replace(drafts[key], depth=depth) if depth else drafts[key] for key, depth in depths.items()]
-    return [*placed, *(row for row in rows if row.key not in depths)]
+        depth = depths[key] = least[key]
+        for above in reversed(over.get(key, ())):
+            least[above], unplaced[above] = max(least[above], depth + 1), unplaced[above] - 1
+            if not unplaced[above]:
+                todo.append(above)
+    return depths | {key: 0 for key in drafts if key not in depths}  # those in a cycle

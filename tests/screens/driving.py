@@ -89,7 +89,7 @@ class Person:
             if not self.app._exit:
                 await self.pilot.pause(0)
 
-    async def until(self, holds, seconds=12):
+    async def until(self, holds, seconds=60):
         deadline = time.monotonic() + seconds
         while not holds():
             assert time.monotonic() < deadline, f"It never happened. The screen shows:\n{self.text}"

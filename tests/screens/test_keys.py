@@ -118,11 +118,22 @@ async def test_a_question_is_answered_by_choice_or_in_words(stage, keys, answer)
         assert sent(stage) == [("answer", "ask/1", {"text": answer})]
 
 
-async def test_a_refusal_is_shown(stage):
+async def test_a_refusal_is_shown_and_the_note_is_not_lost(stage):
     async with watching(stage) as person:
-        await person.press("r")
+        await person.press("R", *"A long note", "enter")
         runs.save(stage.store, [], handled=[(signals.pending(stage.store)[0], "it has moved on")])
         await person.sees("Refused: it has moved on")
+        await person.press("R")
+        await person.sees("› A long note")
+
+
+async def test_a_key_does_not_act_on_a_ticket_that_has_just_taken_the_selected_seat(stage, slow_eyes):
+    async with watching(stage) as person:
+        await person.press("2")
+        stage.job("export/8", "build", "Developer-2", "claude", 1)
+        await person.until(lambda: "Download page" in person.selected)
+        await person.press("x")
+        await person.sees("only just changed")
 
 
 async def test_one_key_walks_what_needs_the_person_past_a_filter(stage):

@@ -118,6 +118,21 @@ async def test_a_failed_engine_is_shown_and_can_be_started_again(factory, monkey
             assert "failed" not in person.text
 
 
+async def test_a_target_started_from_the_screen_goes_on_after_a_restart(factory, monkeypatch):
+    factory.ticket(1)
+    async with running(factory, None) as person:
+        await person.sees("● running")
+        await person.press("p", "s", *TARGET, "enter")
+        await person.sees("1 ticket ready")
+        await person.press("enter")
+        await person.sees_row("READY", "File 1", "paused")
+        with monkeypatch.context() as broken:
+            broken.setattr("alf_tui.engine.engine.Engine._dispatch", lambda self: 1 / 0)
+            await person.sees("ZeroDivisionError")
+        await person.press("ctrl+r")
+        await person.sees_row("DONE", "File 1")
+
+
 async def test_a_bad_configuration_is_mended_without_leaving(factory, program):
     factory.ticket(1)
     factory.configure(lanse=2)

@@ -2,6 +2,7 @@
 
 import pytest
 
+from alf_tui.store import history
 from tests.screens.driving import running
 from tests.support.factory import finding, found
 
