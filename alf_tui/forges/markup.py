@@ -6,6 +6,22 @@ from seats.text import one_line, printable
 
 _SPAN_OR_MARK = re.compile(r"(?<!`)(`+)(?!`).+?(?<!`)\1(?!`)|[\\`<\[]")
 _STRUCTURE = re.compile(r"^([\s>*+\d.)-]*?)(#|~~~|[-=_*](?=[-=_*\s]*$))")
+_JOINER = "\u2060"  # cannot be seen, and ends a word for a forge
+_LIVE = re.compile(
+    rf"(?<![a-z\d])(?:@|&#0*64;|&#x0*40;|&commat;)(?=[^\s{_JOINER}])"
+    r"|(?<![a-z\d])(?=(?:close[sd]?|fix(?:e[sd])?|resolve[sd]?|reopen(?:s|ed)?)[\W_]{1,20}?"
+    r"(?:[\w./-]{0,200}(?:[#!]\w|&num;)|gh-\d|\S{0,300}/(?:issues|pulls?)/\d|[^]\n]{0,200}\][(\[]))[a-z]"
+    r"|<!--\s{0,20}alf(?=:)",
+    re.I,
+)
+
+
+def defuse(text: str) -> str:
+    """It reads the same, but mentions nobody, closes no issue and holds none of the line's markers.
+
+    Code is not spared: a commit message has no code spans, and forges differ on where one ends.
+    """
+    return _LIVE.sub(rf"\g<0>{_JOINER}", text)
 
 
 def inline(text: str) -> str:
