@@ -54,6 +54,7 @@ def test_a_pnpm_workspace_with_husky_and_lint_staged(factory, home, tmp_path_fac
     programs = tmp_path_factory.mktemp("bin")
     (programs / "node").symlink_to(system("node"))
     (programs / "pnpm").symlink_to(pinned("pnpm"))
+    factory.configure(readable=[*factory.config["readable"], str(pinned("pnpm").parents[1])])
     monkeypatch.setenv("PATH", f"{programs}:{os.environ['PATH']}")
     factory.write(
         {path: text if isinstance(text, str) else json.dumps(text) for path, text in WORKSPACE.items()}

@@ -48,6 +48,8 @@ def run_offline(argv, *, cwd, home, claude=(), codex=(), env=None, timeout=120):
         variables |= {
             **KEYS,
             "PATH": f"{pinned('claude').parent}:{pinned('codex').parent}:{programs}:{variables['PATH']}",
+            # Should this clone lie in /tmp, a sandbox shows only what of it a variable names.
+            "PINNED_TOOLS": str(pinned("claude").parents[1]),
             "TMPDIR": str(temp),
             "ANTHROPIC_BASE_URL": URL,
             "OPENAI_BASE_URL": f"{URL}/v1",
