@@ -21,3 +21,11 @@ class EngineRunning(UsageError):
 
 class LineStopped(Exception):
     """The machine, not the person, has stopped the line. The message says why."""
+
+
+class Delayed(Exception):
+    """A forge cannot answer now: a rate limit, a 5xx, no network or a lapsed sign-in. Ask at `until`."""
+
+    def __init__(self, text: str, until: float) -> None:
+        super().__init__(text)
+        self.until = until

@@ -73,7 +73,9 @@ class Repository:
         """Differs after any branch has moved, at the cost of a few `stat` calls."""
         places = [self.git_dir / "packed-refs", self.git_dir / "reftable"]
         places += [
-            Path(at) for kind in ("heads", "remotes") for at, _, _ in os.walk(self.git_dir / "refs" / kind)
+            Path(at)
+            for kind in ("heads", "remotes", "alf-remote")
+            for at, _, _ in os.walk(self.git_dir / "refs" / kind)
         ]
         latest = 0.0
         for place in places:

@@ -1,17 +1,16 @@
 """The repository's base branch: where work starts, and where it must arrive to count as merged."""
 
-from collections.abc import Mapping
-
 from alf_tui.errors import UsageError
 from alf_tui.project import CONFIG
 from seats.repository import Repository
 
+MIRROR = "refs/alf-remote"  # where a hosted forge's branches are fetched to
 _ORIGIN = "refs/remotes/origin/"
 
 
 class Trunk:
-    def __init__(self, repository: Repository, configured: str | None) -> None:
-        self._repository = repository
+    def __init__(self, repository: Repository, configured: str | None, *, hosted: bool = False) -> None:
+        self._repository, self._hosted = repository, hosted
         self._newer: dict[tuple[str, str], str] = {}
         known = repository.refs("refs/heads", _ORIGIN)
         if not known:
@@ -31,10 +30,12 @@ class Trunk:
     def refs(self) -> tuple[str, str]:
         return f"refs/heads/{self.name}", _ORIGIN + self.name
 
-    def tip(self, refs: Mapping[str, str] | None = None) -> str:
-        """The local branch, unless it has only fallen behind origin's."""
-        known = self._repository.refs(*self.refs) if refs is None else refs
-        local, remote = (known.get(ref) for ref in self.refs)
+    def tip(self) -> str:
+        """On a hosted forge, its branch. Else the local one, unless that has only fallen behind origin's."""
+        refs = (*self.refs, f"{MIRROR}/{self.name}")
+        local, remote, fetched = map(self._repository.refs(*refs).get, refs)
+        if self._hosted and (theirs := fetched or remote):  # unpushed commits must not get into a draft
+            return theirs
         if local and remote:
             if (local, remote) not in self._newer:
                 self._newer = {(local, remote): remote if self._repository.contains(remote, local) else local}

@@ -23,7 +23,8 @@ class Draft(BaseModel):
     branch: str
     sha: str
     base: str  # the commit that `sha` was built on
-    opened: float = 0
+    forge: str = "local"
+    closed: bool = False  # by the person, unmerged
     adopted: bool = False  # the person's own branch, which the line never moves
 
 
@@ -34,6 +35,7 @@ class Work(BaseModel):
     message: str = ""
     kept: str | None = None  # the last of the person's own commits; the work goes on top of it
     draft: Draft | None = None
+    insisted: bool = False  # the person asked for this change, so it may go to a draft that is approved
     landed: str | None = None  # the base branch's tip when the work was seen there
 
     @property

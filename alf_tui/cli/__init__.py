@@ -11,7 +11,8 @@ from seats.text import printable
 
 COMMANDS = (
     *("demo", "init", "doctor", "ready", "run", "board", "show", "log"),
-    *("approve", "answer", "reject", "unpark", "cancel", "adopt", "restack", "pause", "resume", "clean"),
+    *("approve", "answer", "reject", "unpark", "cancel", "adopt", "restack", "note"),
+    *("sweep", "review", "pause", "resume", "clean"),
 )
 _HELP = """A light software factory: tickets in, reviewed drafts out.
 

@@ -4,12 +4,15 @@ import gc
 import signal
 import sys
 import threading
+import time
 from collections.abc import Callable
 from contextlib import suppress
+from dataclasses import replace
 from typing import TYPE_CHECKING, Any, TypeVar
 
 import click
 
+from alf_tui.cli import _rows
 from alf_tui.errors import Exit, UsageError
 from seats.text import one_line
 
@@ -17,6 +20,7 @@ if TYPE_CHECKING:
     from alf_tui.engine.options import Options
     from alf_tui.project import Project
     from alf_tui.store.board import Board
+    from alf_tui.store.database import Store
 
 F = TypeVar("F", bound=Callable[..., Any])
 _OPTIONS = (
@@ -84,6 +88,21 @@ def headless(project: "Project", options: "Options") -> "Board":
         click.echo("Stopped. The same command goes on from here.", err=True)
         sys.exit(Exit.INTERRUPTED)
     return reader.read()
+
+
+def errand(workflow: str, name: str, **data: object) -> tuple["Store", str, "Board"]:
+    """Begin one run and see it through, on the engine that is running or else on one of its own."""
+    from alf_tui.engine.options import Options
+    from alf_tui.store import commands, runs
+
+    store, board = _rows.read()
+    key = commands.begin(store, workflow, name, **data)
+    while board.running:
+        if runs.status(store, key) in (runs.Status.ENDED, runs.Status.PARKED):
+            return store, key, _rows.read()[1]
+        time.sleep(0.2)
+        board = replace(board, running=board.line.running())
+    return store, key, headless(store.project, Options())
 
 
 def _tell(board: "Board", told: dict[str, str]) -> dict[str, str]:

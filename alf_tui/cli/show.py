@@ -15,7 +15,7 @@ _OWN_EVENTS = {"outcome", "gate", "decision", "signal", "wait", "park", "end", "
 @click.argument("key")
 def command(key: str) -> None:
     """Print one run's evidence, its history and its draft."""
-    from alf_tui.store import history
+    from alf_tui.store import history, notes
 
     store, board = _rows.read()
     row = board.find(key)
@@ -44,4 +44,8 @@ def command(key: str) -> None:
         )
     )
     parts.append(history.artefact(store, row.key, "draft.md") or "")
+    for note in notes.of(store, card.pr or ""):
+        place = ":".join(map(str, filter(None, [note.file, note.line])))
+        replies = "".join(f"\nReply: {reply}" for reply in note.replies.values())
+        parts.append(f"Your note{f' at {place}' if place else ''}: {note.text}{replies}")
     click.echo(printable("\n\n".join(part.strip("\n") for part in parts if part)))

@@ -146,7 +146,10 @@ class Templates(Section):
 
 class Config(Section):
     base: str | None = None
-    forge: Literal["local"] = "local"
+    forge: Literal["local", "github", "gitea"] | None = None  # None: from `origin`
+    poll: Duration = 60
+    bots: Words = []  # whose comments may reach an agent
+    call_bots: str | None = None  # a comment for each draft, since many bots skip drafts
     lanes: int = Field(2, ge=1, le=2)
     sandbox: Literal["auto", "off", "bubblewrap", "landlock", "seatbelt"] = "auto"
     setup: str = ""

@@ -37,6 +37,7 @@ class Agent(Action):
     brief: Callable[[Context[Any]], Mapping[str, object]] | None = None  # more for the prompt than `data`
     writes: bool = False
     reviews: bool = False  # it judges the run's work, so its vendor is kept apart from the authors'
+    bare: bool = False  # it only reads, and perhaps a stranger's code: no `setup` runs and nothing is copied
     spends: bool = True
 
     def run(self, context: Context[Any]) -> Result | Again | str:
@@ -134,8 +135,11 @@ class _Call:
 
     def _take_seat(self) -> None:
         context, work = self.context, self.context.data.work
+        commit = work.tip if work.base else context.factory.trunk.tip()
+        if self.step.bare:
+            return self.seat.switch(commit, context.key)
         try:
-            seating.prepare(context, self.seat, work.tip if work.base else context.factory.trunk.tip())
+            seating.prepare(context, self.seat, commit)
         except seating.SetupFailed as failure:
             if not (self.step.writes and work.head):  # else it is the writer's to mend
                 raise Stop("cannot_start", f"`setup` failed\n{failure.done.evidence()}") from None

@@ -13,7 +13,7 @@ from seats.jobs.job import Job
 from seats.seat import Seat
 from seats.text import one_line
 
-D = TypeVar("D", bound=Data)
+D = TypeVar("D", bound=Data, covariant=True)
 
 
 class Interrupted(Exception):

@@ -60,7 +60,7 @@ class Engine:
         self._awake = Awake()
         self._wanted: set[str] = set()  # the runs that this call's targets asked for
         self._paused: str | None = None
-        self._notices: Sequence[str] = ()
+        self._last = Poll(0)
         self._line = Line(pid=os.getpid(), born=psutil.Process().create_time())
         self._stopping = False
         if options.max_usd is not None:
@@ -129,7 +129,7 @@ class Engine:
             self._polling, idle = True, False
             count = ledger.moves
             self._thread(lambda: self._report(self._watch.poll(count)))
-        return self._options.stay or not idle or bool(ledger.deadlines)
+        return self._options.stay or not idle or bool(ledger.deadlines) or self._last.delayed
 
     def _land(self, flight: Flight, now: float) -> None:
         context, result = flight.context, flight.result
@@ -149,7 +149,8 @@ class Engine:
     def _take_poll(self, poll: Poll, now: float) -> None:
         if poll.error:
             raise poll.error
-        self._polling, self._polled, self._notices = False, poll.moves, poll.notices
+        self._polling, self._polled = False, poll.moves
+        self._last = replace(poll, signals=[], starts=[])
         for start in poll.starts:
             self._start(start, now)
         for signal in poll.signals:
@@ -194,6 +195,13 @@ class Engine:
                 return str(error)
             self._watch.due = 0
             self._ledger.moves += 1  # a poll that is under way has not seen this target
+        elif signal.name == "begin":
+            given = signal.payload
+            if (workflow := self._workflows.get(given["workflow"])) is None:
+                return f"there is no workflow {given['workflow']}"
+            self._start(
+                Start(workflow.name, given["key"], workflow.data.model_validate(given["data"])), time.time()
+            )
         elif signal.name == "pause":
             self._paused = _BY_PERSON
         elif signal.name == "resume":
@@ -225,11 +233,14 @@ class Engine:
         if self._paused or self._polled is None or any(not run.seat for run in held):
             return
         lanes = [run for run in held if run.lane]
+        # A run that waits out a limit has left its lane, and is on its way to a draft all the same.
+        waiting = (ledger.get(key) for key in ledger.deadlines)
+        flying = [*lanes, *(run for run in waiting if run and run.state not in (None, State.RECEIVED))]
         room = self._options.lanes or self.factory.config.lanes
         granted = scheduler.grant(
             self._claims([entry for entry in queue if entry[1] != Lane or len(lanes) < room], broke),
             lanes=room,
-            budget=self._options.budget - self._allowance.drafted - sum(not run.card.pr for run in lanes),
+            budget=self._options.budget - self._allowance.drafted - sum(not run.card.pr for run in flying),
             held=[run.lane for run in lanes if run.lane],
             seats=[run.seat for run in held if run.seat],
         )
@@ -239,7 +250,9 @@ class Engine:
     def _claims(self, queue: Sequence[tuple[Run, str]], broke: bool) -> Iterator[scheduler.Claim]:
         for run, needs in queue:
             begun, drafted = run.state != State.RECEIVED, bool(run.card.pr)
-            if (begun or (run.key in self._wanted and not broke)) and self._ledger.settled(run.blockers):
+            if (
+                begun or (not broke and (run.key in self._wanted or not run.target))
+            ) and self._ledger.settled(run.blockers):
                 yield scheduler.Claim(
                     run.key, needs, drafted, begun, self._ledger.chain(run.key), run.data["lane"]
                 )
@@ -300,7 +313,7 @@ class Engine:
             scripted=options.scripted,
             paused=self._paused,
             spent=self._allowance.spent(),
-            notices=[*filter(None, [factory.config_fault]), *self._notices],
+            notices=[*filter(None, [factory.config_fault]), *self._last.notices],
         )
         if said != self._line:
             self._line = said

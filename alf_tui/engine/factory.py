@@ -12,8 +12,7 @@ from alf_tui.engine.ledger import Ledger
 from alf_tui.engine.services import Services
 from alf_tui.engine.targets import Targets
 from alf_tui.errors import UsageError
-from alf_tui.forges.forge import Forge
-from alf_tui.forges.local import LocalForge
+from alf_tui.forges.choose import forge_name, open_forge
 from alf_tui.gates import diff
 from alf_tui.project import Project
 from alf_tui.store.database import Store
@@ -39,12 +38,11 @@ class Factory:
         self.project, self.started = project, time.time()
         self.repository = Repository(project.checkout, project.git_dir)
         self._stamp = self._config_stamp()
-        self._configure()
         self.store = Store(project)
+        self._configure()
         self.ledger = Ledger(self.store)
-        self.targets = Targets(self.store)
+        self.targets = Targets(self.store, lambda: self.forge)
         self.services = Services(self.store)
-        self.forge: Forge = LocalForge(self.repository)
         self.guard = install(project.state / "guard")
         self.leave = threading.Event()  # the engine is going, and its jobs stay
         self.exclusive = threading.Lock()
@@ -79,12 +77,12 @@ class Factory:
 
     def _configure(self) -> None:
         config = load(self.project)
+        trunk = Trunk(
+            self.repository, config.base, hosted=forge_name(self.repository, config.forge) != "local"
+        )
+        forge = open_forge(self.repository, config, trunk, self.store)
         try:
-            self.config, self.trunk, self.sandbox = (
-                config,
-                Trunk(self.repository, config.base),
-                choose(config.sandbox),
-            )
+            self.config, self.trunk, self.forge, self.sandbox = config, trunk, forge, choose(config.sandbox)
         except NoSandbox as error:
             raise UsageError(str(error)) from None
 

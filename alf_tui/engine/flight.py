@@ -9,7 +9,7 @@ from typing import Any
 from alf_tui.engine import jobs
 from alf_tui.engine.context import Context, Interrupted, Left
 from alf_tui.engine.workflow import Action, Again, Result, Stop
-from alf_tui.errors import UsageError
+from alf_tui.errors import Delayed, UsageError
 from seats.git import GitError
 
 
@@ -41,6 +41,10 @@ class Flight:
             result = self.action.run(self.context)
         except Interrupted:
             return Again("interrupted")
+        except Delayed as delay:  # like a crash: the step will run again from its top
+            context = self.context
+            context.data, context.notes = context.workflow.data.model_validate(context.run.data), []
+            return Again(str(delay), at=delay.until)
         except Stop as stop:
             return stop
         except Exception as error:
@@ -59,6 +63,6 @@ def is_disk_full(error: BaseException) -> bool:
 def _failure(error: Exception) -> Stop:
     """One run that cannot go on must not stop the rest."""
     if isinstance(error, UsageError | GitError | OSError):
-        return Stop("cannot_start", str(error), failed=True)
+        return Stop("cannot_start", str(error), failed=not isinstance(error, UsageError))
     trace = "".join(traceback.format_exception(error))
     return Stop("cannot_start", f"The step failed: {error!r}\n{trace}", failed=True)

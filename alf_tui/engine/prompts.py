@@ -20,8 +20,8 @@ _DOCUMENT = 100_000  # characters
 
 def render(context: Context[Any], template: str, values: Mapping[str, object]) -> str:
     project = context.factory.project
-    folders = (project.settings / "prompts", context.workflow.prompts, Path(__file__).parent)
-    templates = _environment(tuple(filter(None, folders)), project.state / "templates")
+    folders = (project.settings / "prompts", *context.workflow.prompts, Path(__file__).parent)
+    templates = _environment(folders, project.state / "templates")
     return templates.get_template(template).render(data=context.data, **values)
 
 

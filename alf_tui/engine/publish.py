@@ -1,7 +1,6 @@
 """The one way from a run's work to a draft."""
 
 import re
-import time
 import unicodedata
 from collections.abc import Callable
 from itertools import count
@@ -13,7 +12,7 @@ from alf_tui.engine import checks
 from alf_tui.engine.context import Context
 from alf_tui.engine.factory import Factory
 from alf_tui.engine.workflow import Stop
-from alf_tui.forges.forge import Proposal
+from alf_tui.forges.forge import Proposal, Seen
 from seats.git import GitError
 
 
@@ -27,6 +26,9 @@ def publish(context: Context[Any], body: Callable[[str], str], *, ship: bool = F
         raise Stop("gate", "No draft without green checks on this very tree")
     if not ship and not work.draft and not data.crew.reviewers:
         raise Stop("gate", "No draft without a review")
+    draft = work.draft if work.draft and work.draft.forge == factory.forge.name else None
+    if draft and factory.forge.hosted and not draft.closed:
+        _check_open(context, draft)
     if factory.repository.signs() and not (work.draft and work.draft.sha == work.head):
         try:
             commit(factory.repository, context.key, work, work.tree, sign=True)
@@ -39,17 +41,41 @@ def publish(context: Context[Any], body: Callable[[str], str], *, ship: bool = F
         context, work.draft.branch if work.draft else branch_name(context), work.tip, role="draft"
     )
     text = fill(factory.config.templates.body, body=body(branch), key=context.key, title=data.title)
-    proposal = Proposal(branch, work.tip, work.on.name, factory.trunk.name, work.on.under, data.title, text)
-    opened = factory.forge.open(proposal)
-    if factory.forge.heads([branch]).get(branch) != work.tip:
-        raise Stop("cannot_start", f"The draft {branch} does not read back as it was published")
+    target = context.run.target
+    is_issue = factory.forge.hosted and target and factory.targets.tracker(target).hosted
+    issue = context.key.rpartition("/")[2] if is_issue else None
+    opened = factory.forge.open(
+        Proposal(branch, work.tip, work.on.name, factory.trunk.name, data.title, text, issue)
+    )
     context.write("draft.md", text)
     context.write("draft.diff", "".join(change.patch for change in changes or ()))
     context.write("merge.txt", opened.merge)
-    since = work.draft.opened if work.draft else time.time()
+    work.insisted = False
     work.draft = Draft(
-        id=opened.id, url=opened.url, branch=branch, sha=work.tip, base=work.on.commit, opened=since
+        id=opened.id,
+        url=opened.url,
+        branch=branch,
+        sha=work.tip,
+        base=work.on.commit,
+        forge=factory.forge.name,
     )
+
+
+def closed_by_person(factory: Factory, seen: Seen) -> bool:
+    """GitHub also closes a pull request when its base is deleted, as a merged parent's may be."""
+    return seen.state == "closed" and (seen.base is None or bool(factory.forge.heads([seen.base])))
+
+
+def _check_open(context: Context[Any], draft: Draft) -> None:
+    """The person may have been at the pull request since the work on it began."""
+    factory, work = context.factory, context.data.work
+    seen = factory.forge.look([draft.id], fresh=True)[draft.id]
+    if seen.state == "merged" or closed_by_person(factory, seen):
+        raise Stop("base_moved", f"Its pull request was {seen.state} while the line worked on it")
+    if seen.hold and work.tip != draft.sha and not work.insisted:
+        raise Stop(
+            "base_moved", f"Its pull request {seen.hold}, so it was left alone\nUnpark to push all the same."
+        )
 
 
 def is_own(factory: Factory, branch: str, sha: str) -> bool:
@@ -60,32 +86,19 @@ def is_own(factory: Factory, branch: str, sha: str) -> bool:
 def _place(context: Context[Any], wanted: str, sha: str, *, role: str) -> str:
     """Put `sha` on a branch of the run's own: the wanted one, unless somebody else has that name."""
     factory, draft = context.factory, context.data.work.draft
-    repository, claims, owner = factory.repository, factory.facts("branch"), f"{role} of {context.key}"
-    with repository.lock:
-        for branch in (wanted + f"-{number}" * (number > 1) for number in count(1)):
-            claim, now = claims.get(branch), factory.forge.heads([branch]).get(branch)
-            known = now is None or is_own(factory, branch, now) or (draft and now == draft.sha)
-            if draft and branch == draft.branch and not known:
-                said = f"{branch} has commits that are not the line's\nUnpark to go on top of them."
-                raise Stop("base_moved", said)
-            if known and (claim["owner"] == owner if claim else now is None):
-                break
-        if now == sha:
-            return branch
-        if now and (place := repository.checked_out().get(f"refs/heads/{branch}")):
-            said = f"{branch} is checked out, so it cannot be moved\nSwitch branches in {place}, then unpark."
-            raise Stop("cannot_start", said)
-        claims.set(
-            branch,
-            {"owner": owner, "commits": [sha, *([now] if now and is_own(factory, branch, now) else [])]},
-        )
-        try:
-            repository.move(f"refs/heads/{branch}", sha, expect=now or "")
-        except GitError as error:
-            if "exists; cannot create" not in str(error) and "bad name" not in str(error):
-                raise
-            remedy = "Rename the branch that is in the way, or set `templates.branch`. Then unpark."
-            raise Stop("cannot_start", f"The branch {branch} cannot be made\n{error}\n{remedy}") from None
+    claims, owner = factory.facts("branch"), f"{role} of {context.key}"
+    for branch in (wanted + f"-{number}" * (number > 1) for number in count(1)):
+        claim, now = claims.get(branch), factory.forge.heads([branch]).get(branch)
+        known = now is None or is_own(factory, branch, now) or (draft and now == draft.sha)
+        if draft and branch == draft.branch and not known:
+            said = f"{branch} has commits that are not the line's\nUnpark to go on top of them."
+            raise Stop("base_moved", said)
+        if known and (claim["owner"] == owner if claim else now is None):
+            break
+    if now != sha:
+        earlier = [now] if now and is_own(factory, branch, now) else []
+        claims.set(branch, {"owner": owner, "commits": [sha, *earlier]})
+        factory.forge.place(branch, sha, now)
     return branch
 
 

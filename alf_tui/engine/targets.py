@@ -1,8 +1,12 @@
 """The targets that the line has been pointed at, each under a name that heads its runs' keys."""
 
 import threading
+from collections.abc import Callable
+from contextlib import suppress
 from itertools import count
 
+from alf_tui.errors import Delayed
+from alf_tui.forges.forge import Forge
 from alf_tui.forges.targets import open_target
 from alf_tui.forges.tracker import Tracker
 from alf_tui.store.database import Store
@@ -10,14 +14,17 @@ from alf_tui.store.facts import Facts
 
 
 class Targets:
-    def __init__(self, store: Store) -> None:
+    def __init__(self, store: Store, forge: Callable[[], Forge]) -> None:
+        self._forge = forge
         self._facts, self._checkout = Facts(store, "target"), store.project.checkout
         self._lock = threading.Lock()
         self._open: dict[str, Tracker] = {}
         self.started: dict[str, tuple[str, Tracker]] = {}  # in this call; each with its name
 
     def start(self, text: str) -> None:
-        tracker = open_target(text, self._checkout)
+        tracker = open_target(text, self._checkout, self._forge())
+        with suppress(Delayed):  # the board will say so
+            tracker.read()
         with self._lock:
             known = self._facts.all()
             names = (tracker.name + f"-{number}" * (number > 1) for number in count(1))
@@ -32,7 +39,7 @@ class Targets:
         """Also of a target from an earlier call, whose runs go on. Raises UsageError if it is gone."""
         with self._lock:
             if name not in self._open:
-                self._open[name] = open_target(self._facts.get(name)["target"], self._checkout)
+                self._open[name] = open_target(self._facts.get(name)["target"], self._checkout, self._forge())
             return self._open[name]
 
     def owns(self, path: str) -> bool:

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 
 from alf_tui.engine.workflow import Start
-from alf_tui.errors import UsageError
+from alf_tui.errors import Delayed, UsageError
 from alf_tui.store.signals import Signal
 from seats.git import GitError
 
@@ -13,8 +13,8 @@ _SECONDS = (1.0, 20.0)  # between polls, at least and at most
 _IDLE_SHARE = 0.002  # of a core
 
 # A watcher says what is due, given the runs as they are. A signal that comes too late is dropped, and the
-# next poll says it again if it still holds. Plain text is a notice for the board.
-Watcher = Callable[[], Iterable[Signal | Start | str]]
+# next poll says it again if it still holds. Text or an error is a notice for the board.
+Watcher = Callable[[], Iterable[Signal | Start | str | Exception]]
 
 
 @dataclass
@@ -23,7 +23,17 @@ class Poll:
     signals: list[Signal] = field(default_factory=list)
     starts: list[Start] = field(default_factory=list)
     notices: list[str] = field(default_factory=list)
+    delayed: bool = False  # so there may be more to do than it found
     error: Exception | None = None
+
+    def add(self, found: Signal | Start | str | Exception) -> None:
+        if isinstance(found, Signal):
+            self.signals.append(found)
+        elif isinstance(found, Start):
+            self.starts.append(found)
+        elif str(found) not in self.notices:
+            self.notices.append(str(found))
+        self.delayed |= isinstance(found, Delayed)
 
 
 class Watch:
@@ -37,14 +47,9 @@ class Watch:
         for watcher in self._watchers:
             try:
                 for found in watcher():
-                    if isinstance(found, Signal):
-                        poll.signals.append(found)
-                    elif isinstance(found, Start):
-                        poll.starts.append(found)
-                    else:
-                        poll.notices.append(found)
-            except (UsageError, GitError) as error:
-                poll.notices.append(str(error))
+                    poll.add(found)
+            except (UsageError, GitError, Delayed) as error:
+                poll.add(error)
             except Exception as error:
                 poll.error = error
         # Two dear polls in a row mean a large target. One alone has only found something new.

@@ -5,7 +5,7 @@ import re
 import threading
 import unicodedata
 from bisect import bisect_left
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from contextlib import suppress
 from functools import partial
 from itertools import islice
@@ -88,10 +88,17 @@ class _TicketFile:
         return parse_ticket(text, self.id, self.file.path, default_title=self._title)
 
 
-class _Folder:
+class _Files:
+    hosted = False
+
+    def follow(self, ids: Collection[str]) -> None:
+        """Every ticket of the folder or plan is in the listing already."""
+
+
+class _Folder(_Files):
     def __init__(self, folder: Path, only: str | None = None) -> None:
         self._folders = [folder, folder.parent] if folder.name.lower() in _GENERIC else [folder]
-        self.name = _slug(self._folders[-1].name)
+        self.name = slug(self._folders[-1].name)
         self.home = str(folder)
         self.target = str(folder / only) if only else self.home
         self._only = only
@@ -162,9 +169,9 @@ class _Folder:
         return [ticket for ticket in self._files.values() if ticket.id == ticket_id]
 
 
-class _PlanFile:
+class _PlanFile(_Files):
     def __init__(self, path: Path) -> None:
-        self.name = _slug(path.stem)
+        self.name = slug(path.stem)
         self.home = self.target = str(path)
         self._lock = threading.RLock()
         self._file = TextFile(self.target, MAX_PLAN_MB)
@@ -211,7 +218,7 @@ class _PlanFile:
         path = Path(self.target)
         with self._lock:
             self.read()
-            own = {path.name: _bounded(self._plan.frame.text)} if self._plan.frame.text.strip() else {}
+            own = {path.name: bounded(self._plan.frame.text)} if self._plan.frame.text.strip() else {}
         folders = [path.parent, path.parent.parent] if path.parent.name.lower() in _GENERIC else [path.parent]
         # Another plan in the same folder is other work.
         others = (p for folder in folders for p in _children(folder) if not p.stem.lower().endswith("plan"))
@@ -279,7 +286,7 @@ def _check_closed(before: Parsed, after: Parsed) -> None:
         raise UsageError(f'Cannot mark {before.id} done in {before.source}. Give it a line "Status: done".')
 
 
-def _slug(name: str) -> str:
+def slug(name: str) -> str:
     """Safe as one component of a git ref."""
     return (
         "-".join(re.findall(r"[^\W_]+", unicodedata.normalize("NFC", name).lower()))[:48].strip("-")
@@ -309,7 +316,7 @@ def _suggestion(folder: Path) -> str:
 
 def _is_about(document: Path, plan: Path) -> bool:
     """`spec.md` is about any plan beside it, and `export-spec.md` only about one named for the export."""
-    return set(_slug(document.stem).split("-")[:-1]) <= set(_slug(plan.stem).split("-"))
+    return set(slug(document.stem).split("-")[:-1]) <= set(slug(plan.stem).split("-"))
 
 
 def _documents(paths: Iterable[Path], found: dict[str, str]) -> dict[str, str]:
@@ -319,11 +326,11 @@ def _documents(paths: Iterable[Path], found: dict[str, str]) -> dict[str, str]:
                 if path.is_file():
                     with path.open(encoding="utf-8-sig", errors="replace") as file:
                         name = f"../{path.name}" if path.name in found else path.name
-                        found[name] = _bounded(file.read(MAX_DOCUMENT + 1))
+                        found[name] = bounded(file.read(MAX_DOCUMENT + 1))
     return found
 
 
-def _bounded(text: str) -> str:
+def bounded(text: str) -> str:
     return (
         text
         if len(text) <= MAX_DOCUMENT

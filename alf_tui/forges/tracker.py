@@ -1,6 +1,6 @@
 """The tracker protocol: where a target's tickets come from, and where the line answers."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from typing import Protocol
 
@@ -27,11 +27,15 @@ class Listing:
 
 
 class Tracker(Protocol):
-    """Safe to call from several threads. Each write is safe to repeat."""
+    """Safe to call from several threads. Each write is safe to repeat. A forge's may raise Delayed."""
 
     name: str  # a slug that heads its tickets' keys: `export` for `.scratch/export/issues`
     home: str  # the same for all targets that share tickets, such as a folder and one file in it
     target: str  # what opens this tracker again, from any folder
+    hosted: bool  # whether its tickets are a forge's issues
+
+    def follow(self, ids: Collection[str]) -> None:
+        """From now on have these in the listing too, among `others` if they are outside the target."""
 
     def read(self) -> Listing:
         """Cheap enough to poll: while nothing has changed, it returns the very same object."""

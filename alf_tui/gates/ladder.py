@@ -32,6 +32,11 @@ class Judged(Finding):
     round: int
 
     @property
+    def verdict(self) -> str:
+        call = {"fixed": "sent to be fixed", "open": "parks the lane"}.get(self.call, self.call)
+        return f"{self.severity.title()}, {call} ({self.why})"
+
+    @property
     def place(self) -> str:
         return f"{self.file}:{self.line}" if self.file and self.line else self.file or ""
 
@@ -44,11 +49,12 @@ class Tree:
     search: Callable[[str], Iterable[str]]  # the files that hold one line of text
 
 
-def judge(finding: Finding, tree: Tree, review_round: int) -> Judged:
+def judge(finding: Finding, tree: Tree, review_round: int, *, proven: bool = False) -> Judged:
+    """A `proven` finding needs no evidence in the tree, as when a check has failed."""
     path = finding.file and posixpath.normpath(finding.file.strip().replace("\0", ""))
     finding = finding.model_copy(update={"file": path})
     call: Call
-    if flaw := _flaw(finding, tree):
+    if flaw := not proven and _flaw(finding, tree):
         call, why = "unverified" if finding.severity == "critical" else "dropped", flaw
     elif finding.severity == "suggestion":
         call, why = "dropped", "a suggestion does not hold up a draft"

@@ -1,6 +1,9 @@
 """The person's commands. Each is a signal, whether it comes from a key or the command line."""
 
-from alf_tui.store import signals
+import os
+
+from alf_tui.errors import UsageError
+from alf_tui.store import notes, signals
 from alf_tui.store.board import Row
 from alf_tui.store.database import Store
 from alf_tui.store.signals import Signal
@@ -29,3 +32,19 @@ def command(store: Store, row: Row, name: str, **payload: object) -> int:
 def tell_engine(store: Store, name: str, **payload: object) -> int:
     """`start` (with a `target`, as an absolute path), `pause` or `resume`."""
     return signals.send(store, Signal(name, None, payload))
+
+
+def begin(store: Store, workflow: str, name: str, **data: object) -> str:
+    """Ask for a run of a workflow, and return its key."""
+    key = f"{workflow}/{name}-{os.urandom(2).hex()}"
+    tell_engine(store, "begin", workflow=workflow, key=key, data=data)
+    return key
+
+
+def leave_note(store: Store, row: Row, text: str, file: str | None = None, line: int | None = None) -> None:
+    """A thread on a local draft, which the Guardian then takes up."""
+    if row.card.url or not row.card.pr:
+        where = f"Comment on its page: {row.card.url}" if row.card.url else "It has no draft of the line's."
+        raise UsageError(f"{row.key} takes no notes. {where}")
+    notes.add(store, row.card.pr, text, file, line)
+    begin(store, "sweep", "notes")

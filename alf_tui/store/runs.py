@@ -101,6 +101,10 @@ def load(store: Store) -> dict[str, Run]:
     return {row["key"]: decode(row) for row in store.query("SELECT * FROM runs ORDER BY rowid")}
 
 
+def status(store: Store, key: str) -> Status | None:
+    return next((Status(row[0]) for row in store.query("SELECT status FROM runs WHERE key = ?", key)), None)
+
+
 def decode(row: sqlite3.Row) -> Run:
     found = {name: row[name] for name in Run.__dataclass_fields__}
     for name in ("data", "signal", "reason", "accepts", "blockers", "card"):

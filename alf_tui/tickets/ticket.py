@@ -15,7 +15,7 @@ class Problem:
 class Ticket:
     id: str
     title: str
-    source: str  # the file that holds it
+    source: str  # the file that holds it, or its address
     text: str  # what an agent reads: the whole ticket, less the line's own note
     essence: str  # the text less status, ticks, comments and spacing: a change here is a real edit
     what: str = ""
@@ -23,6 +23,7 @@ class Ticket:
     blocked_by: tuple[str, ...] = ()
     done: bool = False
     problems: tuple[Problem, ...] = ()
+    taken: str = ""  # how somebody else has it, as in "assigned to NAME"
 
     @property
     def ready(self) -> bool:

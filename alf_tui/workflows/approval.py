@@ -9,7 +9,7 @@ from alf_tui.engine.data import Data
 from alf_tui.engine.factory import Factory
 from alf_tui.engine.states import State
 from alf_tui.engine.workflow import Code, On, Result, Start, Step, Wait, Workflow
-from alf_tui.errors import UsageError
+from alf_tui.errors import Delayed, UsageError
 from alf_tui.forges.tracker import Listing, Plan
 from alf_tui.store.runs import Run, Status
 from alf_tui.store.signals import Signal
@@ -120,7 +120,7 @@ class PlanWatcher:
         for name in names | {run.target for run in factory.ledger.of(WORKFLOW.name)}:
             try:
                 plan = factory.targets.tracker(name).read().plan
-            except UsageError:
+            except (UsageError, Delayed):
                 continue  # the tickets' watcher says so
             run = factory.ledger.get(key_of(name))
             if plan and run is None:

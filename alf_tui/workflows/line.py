@@ -1,6 +1,5 @@
 """The line: the engine with the built-in workflows on it."""
 
-from collections.abc import Sequence
 from contextlib import ExitStack
 from pathlib import Path
 
@@ -11,17 +10,17 @@ from alf_tui.engine.casting import installed
 from alf_tui.engine.engine import Engine
 from alf_tui.engine.factory import Factory
 from alf_tui.engine.options import Options
-from alf_tui.engine.workflow import Workflow
 from alf_tui.errors import EngineRunning, UsageError
 from alf_tui.forges.targets import absolute
 from alf_tui.project import CONFIG, Project
-from alf_tui.workflows import approval, ticket
+from alf_tui.workflows import approval, guardian, review, ticket
 from alf_tui.workflows.ticket.watch_drafts import DraftWatcher
+from alf_tui.workflows.ticket.watch_parks import ParkWatcher
 from alf_tui.workflows.ticket.watch_tickets import TicketWatcher
 
-WORKFLOWS = (ticket.WORKFLOW, approval.WORKFLOW)
+WORKFLOWS = (ticket.WORKFLOW, approval.WORKFLOW, review.WORKFLOW, *guardian.WORKFLOWS)
 # Plans after tickets, so that no edit reaches a ticket before it has withdrawn the plan's approval.
-WATCHERS = (DraftWatcher, TicketWatcher, approval.PlanWatcher)
+WATCHERS = (DraftWatcher, TicketWatcher, approval.PlanWatcher, ParkWatcher, guardian.ThreadWatcher)
 
 
 def lock(project: Project) -> FileLock:
@@ -37,7 +36,7 @@ def lock(project: Project) -> FileLock:
     return held
 
 
-def open_engine(project: Project, options: Options, more: Sequence[Workflow] = ()) -> Engine:
+def open_engine(project: Project, options: Options) -> Engine:
     with ExitStack() as failed:
         held = lock(project)
         failed.callback(held.release)
@@ -46,7 +45,7 @@ def open_engine(project: Project, options: Options, more: Sequence[Workflow] = (
         if options.target:
             factory.targets.start(absolute(options.target, Path.cwd()))
         watchers = [watcher(factory) for watcher in WATCHERS]
-        engine = Engine(factory, options, [*WORKFLOWS, *more], watchers, held.release)
+        engine = Engine(factory, options, WORKFLOWS, watchers, held.release)
         failed.pop_all()
     return engine
 

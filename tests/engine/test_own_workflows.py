@@ -90,7 +90,7 @@ def test_a_batch_over_five_subjects_is_one_agent_start(factory, tmp_path):
 
     judge = Agent("guardian", "sweep.md", Verdicts, tell, gates=[one_each])
     sweep = Workflow(
-        "sweep", Notes, [Step("judge", judge, {"told": SHOWN}, needs="Guardian")], prompts=tmp_path
+        "sweep", Notes, [Step("judge", judge, {"told": SHOWN}, needs="Guardian")], prompts=[tmp_path]
     )
     keys = [f"talk/{number}" for number in range(5)]
     factory.script("guardian", "all", {"say": {"verdicts": ["stop"] * 5}})
@@ -152,7 +152,9 @@ def test_no_workflow_publishes_without_checks_and_a_review(factory, tmp_path, ch
         Step("publish", Code(lambda context: publish(context, str) or "opened"), {"opened": SHOWN}),
     ]
     factory.configure(checks=checks)
-    engine(factory, [Workflow("hasty", Data, steps, prompts=tmp_path)], [Start("hasty", "x/1", Data())]).run()
+    engine(
+        factory, [Workflow("hasty", Data, steps, prompts=[tmp_path])], [Start("hasty", "x/1", Data())]
+    ).run()
     assert refusal in factory.rows()["1"].reason.text and factory.branches() == []
 
 

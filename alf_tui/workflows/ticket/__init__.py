@@ -1,5 +1,6 @@
 """The ticket workflow: from a ticket to a reviewed draft, and on until that is merged."""
 
+from dataclasses import replace
 from pathlib import Path
 
 from alf_tui.engine.agent import Agent
@@ -33,6 +34,7 @@ _DEVELOPED: dict[str, Edge] = {
     "unrelated_failure": Park("unrelated_failure"),
     "not_ready": Park("not_ready"),
 }
+_DRAFTED: dict[str, Edge] = {"opened": "wait", "edited": Park("ticket_changed")}
 _RETRY = Loop("fix", "attempt", ATTEMPTS, spent=Park("gate"))
 _CLOSED = End("ticket closed", State.CANCELLED, Flag.SKIP)
 
@@ -45,10 +47,16 @@ STEPS = [
     Step(
         "gate",
         Code(intake.gate),
-        {"ready": "base", "refused": Park("not_ready"), "done": End("already done", flag=Flag.SKIP)},
+        {
+            "ready": "base",
+            "taken": "taken",
+            "refused": Park("not_ready"),
+            "done": End("already done", flag=Flag.SKIP),
+        },
         State.RECEIVED,
         says="readiness gate",
     ),
+    Step("taken", Wait(flag=Flag.SKIP), {"changed": "gate"}, says=lambda data: data.ticket.taken),
     Step(
         "resume",
         Code(intake.resume),
@@ -122,7 +130,7 @@ STEPS = [
     Step(
         "draft",
         Code(drafting.draft),
-        {"opened": "wait", "edited": Park("ticket_changed")},
+        _DRAFTED,
         needs=Lane,
         says="opening the draft",
         ahead="you read it",
@@ -137,13 +145,18 @@ STEPS = [
             "restack": "restack",
             "pushed": "follow",
             "reject": "resume",
-            "rework": "resume",
-            "closed": End("draft closed unmerged", State.CANCELLED, Flag.SKIP, settled=False),
+            "rework": "rework",
+            "observed": "observe",
+            "closed": "close",
         },
         State.PR_OPEN,
         says=drafting.status,
         ahead=drafting.whose_turn,
     ),
+    Step("rework", Code(intake.rework), {"fix": "base", "noted": "update"}),
+    Step("update", Code(drafting.draft), _DRAFTED, says="replying"),
+    Step("observe", Code(drafting.observe), {"noted": "wait"}),
+    Step("close", Code(drafting.close), {"closed": replace(CANCELLED, says="draft closed unmerged")}),
     Step("follow", Code(basing.follow), {"followed": "wait"}),
     Step("merged", Code(drafting.merged), {"landed": End("merged", flag=Flag.MERGED)}, State.PR_OPEN),
     Step("orphan", Code(intake.orphan), {"orphaned": Park("base_moved")}),
@@ -158,8 +171,9 @@ SIGNALS = {
     # What the tracker and the blockers have to say.
     "changed": On("gate", lambda run, data: data.closed or (unended(run, data) and not data.begun)),
     "edited": On(Park("ticket_changed"), lambda run, data: data.begun and _going(run, data)),
+    "stuck": On(Park("critical_survived"), lambda run, data: run.step == "wait" and _going(run, data)),
     "withdrawn": On("withdraw"),
     "orphaned": On("orphan", _going),
 }
 
-WORKFLOW = Workflow(NAME, TicketData, STEPS, SIGNALS, unpark="resume", prompts=Path(__file__).parent)
+WORKFLOW = Workflow(NAME, TicketData, STEPS, SIGNALS, unpark="resume", prompts=[Path(__file__).parent])

@@ -35,6 +35,7 @@ def restack(context: Context[TicketData]) -> Result | str:
     if work.draft and work.draft.adopted:
         raise Stop("base_moved", f"{work.draft.branch} is your own branch, so the line does not move it")
     before = work.tree
+    work.insisted |= context.signal.get("name") == "restack"
     if conflicts := absorb(context):
         return _conflict("The new commits on its branch conflict with it", conflicts)
     base = _choose(context)
@@ -61,12 +62,11 @@ def adopt(context: Context[TicketData]) -> str:
     sha = factory.forge.heads([branch]).get(branch)
     fork = sha and factory.repository.fork(factory.trunk.tip(), sha)
     if not (sha and fork):
-        raise Stop(
-            "cannot_start", f"There is no branch {branch} that shares history with {factory.trunk.name}"
-        )
+        remedy = "Push it, then adopt it again." if factory.forge.hosted else ""
+        raise Stop("cannot_start", f"The forge has no branch {branch} from {factory.trunk.name}\n{remedy}")
     if context.data.work.head:
         factory.repository.rescue(context.data.work.head)
-    draft = Draft(id=branch, branch=branch, sha=sha, base=fork, adopted=True)
+    draft = Draft(id=branch, branch=branch, sha=sha, base=fork, forge=factory.forge.name, adopted=True)
     context.data.work = Work(base=Base(name=factory.trunk.name, commit=fork), draft=draft)
     take_over(context, sha)
     return "adopted"
@@ -118,6 +118,7 @@ def _base_of(context: Context[TicketData], theirs: str) -> Base:
 
 def _choose(context: Context[TicketData]) -> Base | stack.Clash:
     factory = context.factory
+    factory.forge.heads([])  # fetches the trunk
     return stack.choose(factory.repository, factory.trunk, factory.ledger.work(context.data.blockers))
 
 

@@ -8,9 +8,9 @@ from alf_tui.engine.context import Context
 from alf_tui.engine.factory import MAX_PATCH_MB
 from alf_tui.engine.workflow import Result
 from alf_tui.errors import UsageError
+from alf_tui.forges import markup
 from alf_tui.gates import diff, limits, scope
 from alf_tui.gates.secrets import redact, secrets
-from alf_tui.workflows.ticket import intake
 from alf_tui.workflows.ticket.data import Report, TicketData, Todo
 from seats.text import one_line, printable
 
@@ -19,9 +19,9 @@ _SUMMARY = 8000  # characters
 
 def brief(context: Context[TicketData]) -> dict[str, object]:
     """What both roles are told."""
-    factory, documents = context.factory, {}
+    factory, documents, target = context.factory, {}, context.run.target
     try:
-        documents = dict(factory.targets.tracker(context.run.target).documents())
+        documents = dict(factory.targets.tracker(target).documents()) if target else {}
     except UsageError as error:  # the run has its ticket's text, and can go on
         context.note("gate", str(error))
     return {"documents": documents, "checks": factory.config.checks, "limits": factory.config.limits}
@@ -31,8 +31,6 @@ def reported(context: Context[TicketData], report: Report) -> Result | str:
     data = context.data
     report.summary = redact(printable(report.summary[:_SUMMARY])).strip()
     if report.status == "stop":
-        if report.stop == "not_ready":
-            intake.note(context, f"The Developer asks: {report.summary}")
         return Result(str(report.stop), report.summary)
     if earlier := data.report:
         report.commit, report.evidence = report.commit or earlier.commit, report.evidence or earlier.evidence
@@ -43,7 +41,8 @@ def reported(context: Context[TicketData], report: Report) -> Result | str:
     data.report, data.todo, data.stopped = report, Todo(), ""
     subject = redact(one_line(report.commit or data.title, 100))
     values = {"subject": subject, "summary": report.summary, "title": data.title, "id": data.ticket.id}
-    data.work.message = fill(context.factory.config.templates.commit, key=context.key, **values)
+    message = fill(context.factory.config.templates.commit, key=context.key, **values)
+    data.work.message = markup.defuse(message) if context.factory.forge.hosted else message
     return "done"
 
 

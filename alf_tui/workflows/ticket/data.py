@@ -5,10 +5,12 @@ from typing import Literal
 from pydantic import BaseModel, Field, model_validator
 
 from alf_tui.engine.data import Data
+from alf_tui.forges.forge import Thread
 from alf_tui.gates.ladder import Finding, Judged
 from alf_tui.tickets.ticket import Ticket
 
 NAME = "ticket"
+CI = "ci "  # heads the id of a failed check that is treated as a thread
 
 
 class Report(BaseModel):
@@ -66,6 +68,15 @@ class Todo(BaseModel):
         return any(vars(self).values())
 
 
+class Raised(BaseModel):
+    """A finding from outside the ticket's own review, and the thread that is owed a reply about it."""
+
+    finding: Judged
+    thread: Thread | None = None
+    key: str = "swept"  # tells this reply from another to the same comment
+    tree: str | None = None  # the work's, when it was raised
+
+
 class Hold(BaseModel):
     """Why the ticket cannot start on its base, and how things stood then."""
 
@@ -77,7 +88,6 @@ class Hold(BaseModel):
 
 class TicketData(Data):
     ticket: Ticket
-    noted: bool = False  # whether the line's note is on the ticket
     closed: bool = False
     orphaned: bool = False  # parked for a cancelled blocker
     passed_over: list[str] = []  # cancelled blockers that the person said to go on without
@@ -89,6 +99,9 @@ class TicketData(Data):
     report: Report | None = None  # the last "done"
     review: Review | None = None
     findings: list[Judged] = []
+    raised: list[Raised] = []  # yet to be replied to
+    listed: list[Judged] = []  # what was raised, and left
+    health: str = ""  # what its forge says of the draft
     seen: str | None = None  # the tree that the Reviewer last read
     reviewed: str | None = None  # the tree that a review let through
     proof: str | None = None  # what the tests do without the change

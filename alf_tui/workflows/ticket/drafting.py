@@ -7,12 +7,14 @@ from alf_tui.engine.context import Context
 from alf_tui.engine.publish import publish
 from alf_tui.engine.workflow import Result
 from alf_tui.errors import UsageError
+from alf_tui.forges import markup
+from alf_tui.forges.forge import Forge, Thread
 from alf_tui.gates.ladder import Judged
 from alf_tui.gates.secrets import redact
 from alf_tui.store import jobs
 from alf_tui.store.board import money
-from alf_tui.workflows.ticket import intake, reviewing, subjects
-from alf_tui.workflows.ticket.data import TicketData
+from alf_tui.workflows.ticket import reviewing, subjects
+from alf_tui.workflows.ticket.data import CI, Raised, TicketData
 
 
 def draft(context: Context[TicketData]) -> Result | str:
@@ -21,22 +23,69 @@ def draft(context: Context[TicketData]) -> Result | str:
         now = subjects.current(context.factory, context.run.target, data.ticket.id)
         if now and now.ticket.essence != data.ticket.essence:
             return Result("edited", subjects.edited(data.ticket, now.ticket))
-    publish(context, lambda branch: body(context, branch), ship=bool(data.shipped))
-    return "opened"
+    return _open(context)
 
 
 def ship(context: Context[TicketData]) -> str:
     context.decide(f"You shipped it while it was parked as {context.data.shipped}")
-    publish(context, lambda branch: body(context, branch), ship=True)
+    return _open(context)
+
+
+def _open(context: Context[TicketData]) -> str:
+    """Push, then reply: a reply must not name a commit that is not there."""
+    data, forge = context.data, context.factory.forge
+    publish(context, lambda branch: body(context, branch), ship=bool(data.shipped))
+    assert data.work.draft
+    for raised in data.raised:
+        if raised.thread:
+            answer(forge, data.work.draft.id, raised.thread, _reply(data, raised), raised.key)
+    data.raised = []
+    if call := context.factory.config.call_bots:
+        forge.comment(data.work.draft.id, call, key=f"call {data.seen}", verbatim=True)
     return "opened"
+
+
+def answer(forge: Forge, draft_id: str, thread: Thread, text: str, key: str, *, final: bool = True) -> None:
+    """Only a bot's thread is resolved. A person closes their own."""
+    text = markup.block(redact(text))
+    if thread.id.startswith(CI):
+        forge.comment(
+            draft_id, f"On {markup.code(thread.author)}: {text}", key=f"{thread.id} {thread.last} {key}"
+        )
+    else:
+        forge.reply(draft_id, thread, text, key=key, resolve=final and thread.bot)
+
+
+def _reply(data: TicketData, raised: Raised) -> str:
+    finding, said = raised.finding, data.report.reply if data.report else None
+    if finding.call != "fixed":
+        listed = " It is listed in the draft." * (finding.call != "dropped")
+        return f"Not changed, since {finding.why}.{listed}\n\n{finding.claim}"
+    if data.shipped:
+        return f"Not known to be fixed: {data.work.tip[:7]} was shipped by a person.\n\n{finding.claim}"
+    if raised.tree == data.work.tree:
+        return f"Not changed. {said or 'The Developer found nothing to change.'}"
+    done = f"Changed in {data.work.tip[:7]}, which is checked and reviewed.\n\n{finding.claim}"
+    return f"{done}\n\nThe Developer adds: {said}" if said else done
+
+
+def observe(context: Context[TicketData]) -> str:
+    context.data.health = context.signal["health"]
+    return "noted"
+
+
+def close(context: Context[TicketData]) -> str:
+    assert context.data.work.draft
+    context.data.work.draft.closed = True
+    return "closed"
 
 
 def merged(context: Context[TicketData]) -> str:
     data = context.data
     data.work.landed, data.closed = context.signal["tip"], True
-    intake.note(context, None)
     try:
-        context.factory.targets.tracker(context.run.target).close(data.ticket.id)
+        if context.run.target:
+            context.factory.targets.tracker(context.run.target).close(data.ticket.id)
     except UsageError as error:
         context.note("gate", str(error))
     return "landed"
@@ -46,7 +95,9 @@ def status(data: TicketData) -> str:
     if data.work.draft and data.work.draft.adopted:
         return "built by hand"
     listed = len(_unaddressed(data))
-    return ("draft, shipped" if data.shipped else "draft") + f", {listed} listed" * bool(listed)
+    return ", ".join(
+        filter(None, ["draft", data.shipped and "shipped", f"{listed} listed" * bool(listed), data.health])
+    )
 
 
 def whose_turn(data: TicketData) -> str:
@@ -76,6 +127,6 @@ def body(context: Context[TicketData], branch: str) -> str:
 def _unaddressed(data: TicketData) -> list[Judged]:
     return [
         each
-        for each in data.findings
+        for each in (*data.findings, *data.listed)
         if each.call in ("listed", "unverified", "open") or each in data.todo.findings
     ]

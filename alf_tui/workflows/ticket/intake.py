@@ -5,10 +5,9 @@ from alf_tui.engine import checks
 from alf_tui.engine.context import Context
 from alf_tui.engine.data import Crew
 from alf_tui.engine.workflow import Result, Stop
-from alf_tui.errors import UsageError
 from alf_tui.store.runs import Status
 from alf_tui.workflows.ticket import basing, subjects
-from alf_tui.workflows.ticket.data import Subject, TicketData, Todo
+from alf_tui.workflows.ticket.data import Raised, Subject, TicketData, Todo
 
 
 def gate(context: Context[TicketData]) -> Result | str:
@@ -21,13 +20,14 @@ def gate(context: Context[TicketData]) -> Result | str:
         Subject.model_validate(given) if given else Subject(ticket=data.ticket, blockers=data.blockers),
     )
     data.closed = data.ticket.done
-    return "done" if data.closed else _readiness(context)
+    return "done" if data.closed else "taken" if data.ticket.taken else _readiness(context)
 
 
 def resume(context: Context[TicketData]) -> Result | str:
     """After an unpark, or a draft that was sent back."""
     data, signal, factory = context.data, context.signal, context.factory
     parked, note = signal.get("parked") or {}, signal.get("note")
+    data.work.insisted = True
     if signal.get("restart"):
         _start_afresh(context)
     # First, so that nothing the person has said or made is lost to a refusal below.
@@ -66,6 +66,24 @@ def resume(context: Context[TicketData]) -> Result | str:
     return "ship" if data.shipped else _readiness(context)
 
 
+def rework(context: Context[TicketData]) -> str:
+    """Findings on a waiting draft, from the Guardian or a review of its pull request."""
+    data = context.data
+    for raised in map(Raised.model_validate, context.signal.get("raised", ())):
+        finding, raised.tree = raised.finding, data.work.tree
+        who = raised.thread.author if raised.thread else "a review"
+        context.decide(f"Raised by {who}, {finding.verdict}: {finding.claim}")
+        data.raised.append(raised)
+        if finding.call == "fixed":
+            data.todo.findings.append(finding)
+        elif finding.call != "dropped":
+            data.listed.append(finding)
+    if note := context.signal.get("note"):
+        data.notes.append(note)
+        data.todo.notes.append(note)
+    return "fix" if data.todo else "noted"
+
+
 def withdraw(context: Context[TicketData]) -> str:
     context.data.closed = True
     return "closed"
@@ -74,17 +92,6 @@ def withdraw(context: Context[TicketData]) -> str:
 def orphan(context: Context[TicketData]) -> Result:
     context.data.orphaned = True
     return Result("orphaned", context.signal["text"])
-
-
-def note(context: Context[TicketData], text: str | None) -> None:
-    """Put the line's note on the ticket, or take it off. A ticket that cannot be written to goes without."""
-    data = context.data
-    if text or data.noted:
-        try:
-            context.factory.targets.tracker(context.run.target).note(data.ticket.id, text)
-            data.noted = bool(text)
-        except UsageError as error:
-            context.note("gate", str(error))
 
 
 def _take(context: Context[TicketData], subject: Subject) -> None:
@@ -100,10 +107,6 @@ def _take(context: Context[TicketData], subject: Subject) -> None:
 
 def _readiness(context: Context[TicketData]) -> Result | str:
     messages = [problem.message for problem in context.data.ticket.problems]
-    note(
-        context,
-        "Not ready to build.\n" + "\n".join(f"- {message}" for message in messages) if messages else None,
-    )
     if not messages:
         return "ready"
     return Result("refused", "\n".join([*messages, "", "Edit the ticket, and the gate runs again."]))

@@ -2,9 +2,11 @@
 
 import json
 import re
+from collections.abc import Iterator
 
 from alf_tui.engine import checks
 from alf_tui.engine.context import Context
+from alf_tui.engine.factory import Factory
 from alf_tui.engine.workflow import Result
 from alf_tui.gates import diff, evidence, ladder
 from alf_tui.gates.ladder import Judged
@@ -23,7 +25,7 @@ def brief(context: Context[TicketData]) -> dict[str, object]:
         **building.brief(context),
         "checks": checks.due(context),
         "delta": bool(delta),
-        "diff": _shown(factory.changes(delta or data.work.on.commit, tree) or []),
+        "diff": shown(factory.changes(delta or data.work.on.commit, tree) or []),
         "signs": signs(context),
     }
 
@@ -37,21 +39,13 @@ def signs(context: Context[TicketData]) -> list[str]:
 
 def judge(context: Context[TicketData], review: Review) -> Result | str:
     """The verdict is worked out from the findings whose evidence holds."""
-    data, factory, number = context.data, context.factory, context.data.count("round")
-    head, seat = data.work.tip, f"{context.seat(writes=False).path}/"
-    tree = ladder.Tree(
-        read=lambda path: factory.repository.read(head, path),
-        # A ticket names what is missing, and that does not make it there.
-        search=lambda text: (
-            path for path in factory.repository.search(head, text) if not factory.targets.owns(path)
-        ),
-    )
+    data, number = context.data, context.data.count("round")
+    tree, seat = tree_of(context.factory, data.work.tip), f"{context.seat(writes=False).path}/"
     for finding in review.findings:
         finding.file = finding.file and finding.file.removeprefix(seat)
     judged = [ladder.judge(finding, tree, number) for finding in review.findings]
     for each in judged:
-        call = {"fixed": "sent to be fixed", "open": "parks the lane"}.get(each.call, each.call)
-        context.decide(f"Round {number}, {each.severity.title()}, {call} ({each.why}): {each.claim}")
+        context.decide(f"Round {number}, {each.verdict}: {each.claim}")
     earlier = vars(data.review.reach) if data.review and number > 1 else {}
     answers = {name: None if _NO.fullmatch(said or "") else said for name, said in vars(review.reach).items()}
     reach = Reach(**{name: said or earlier.get(name) for name, said in answers.items()})
@@ -70,11 +64,19 @@ def judge(context: Context[TicketData], review: Review) -> Result | str:
     return "clean"
 
 
+def tree_of(factory: Factory, commit: str) -> ladder.Tree:
+    def search(text: str) -> Iterator[str]:
+        # A ticket names what is missing, and that does not make it there.
+        return (path for path in factory.repository.search(commit, text) if not factory.targets.owns(path))
+
+    return ladder.Tree(lambda path: factory.repository.read(commit, path), search)
+
+
 def _described(finding: Judged) -> str:
     return "\n".join(filter(None, [finding.place, finding.claim, finding.quote and f"> {finding.quote}"]))
 
 
-def _shown(changes: list[diff.FileChange]) -> str:
+def shown(changes: list[diff.FileChange]) -> str:
     parts, room = [], _WHOLE_PATCH
     for change in changes:
         if diff.is_lock_file(change.path) or len(change.patch) > min(room, _FILE_PATCH):

@@ -33,7 +33,12 @@ class Subjects:
 
 
 def current(factory: Factory, target: str, ticket_id: str) -> Subject | None:
-    subjects = Subjects(factory, target, factory.targets.tracker(target).read())
+    """None if its tracker no longer has it, or it never had one."""
+    if not target:
+        return None
+    tracker = factory.targets.tracker(target)
+    tracker.follow([ticket_id])
+    subjects = Subjects(factory, target, tracker.read())
     ticket = subjects.tickets.get(ticket_id)
     return subjects.subject(ticket) if ticket else None
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from alf_tui.engine.factory import Factory
 from alf_tui.engine.workflow import Start
-from alf_tui.errors import UsageError
+from alf_tui.errors import Delayed, UsageError
 from alf_tui.forges.tracker import Listing
 from alf_tui.store.runs import Run, Status
 from alf_tui.store.signals import Signal
@@ -13,7 +13,7 @@ from alf_tui.workflows import approval
 from alf_tui.workflows.ticket.data import NAME, TicketData
 from alf_tui.workflows.ticket.subjects import Subjects, edited
 
-_TAKING_NEWS = ("gate", "resume", "adopt", "merged", "orphan", "withdraw")
+TAKING_NEWS = ("gate", "resume", "adopt", "merged", "orphan", "withdraw")
 
 
 class TicketWatcher:
@@ -22,20 +22,25 @@ class TicketWatcher:
         self._started: dict[str, Listing] = {}  # by target, the listing whose runs have been asked for
         self._compared: dict[str, tuple[Listing, int]] = {}
 
-    def __call__(self) -> Iterator[Signal | Start | str]:
+    def __call__(self) -> Iterator[Signal | Start | Exception]:
         factory, moves = self._factory, self._factory.ledger.moves
         runs: dict[str, list[Run]] = defaultdict(list)
         for run in factory.ledger.of(NAME):
-            runs[run.target].append(run)
+            if run.target:
+                runs[run.target].append(run)
         names = {name for name, _ in factory.targets.started.values()}
         for name in names | {
             name for name in runs if any(run.status is not Status.ENDED for run in runs[name])
         }:
             try:
-                listing = factory.targets.tracker(name).read()
+                tracker = factory.targets.tracker(name)
+                tracker.follow(
+                    [run.data["ticket"]["id"] for run in runs[name] if run.status is not Status.ENDED]
+                )
+                listing = tracker.read()
                 yield from self._starts(name)
-            except UsageError as error:
-                yield str(error)
+            except (UsageError, Delayed) as error:
+                yield error
                 continue
             last = self._compared.get(name)
             if not (last and last[0] is listing and last[1] == moves):
@@ -55,7 +60,7 @@ class TicketWatcher:
                 yield Start(NAME, subjects.key(ticket.id), data, name)
 
     def _news(self, run: Run, subjects: Subjects) -> Signal | None:
-        if run.status is Status.ACTIVE and run.step in _TAKING_NEWS:
+        if run.status is Status.ACTIVE and run.step in TAKING_NEWS:
             return None
         ledger = self._factory.ledger
         data = ledger.read(run, TicketData)
@@ -72,7 +77,12 @@ class TicketWatcher:
         blockers = [key for key in subjects.blockers(new) if key not in data.passed_over]
         reopened = data.closed and (rewritten or not data.work.landed)
         if reopened or (
-            not data.begun and (rewritten or new.problems != old.problems or blockers != data.blockers)
+            not data.begun
+            and (
+                rewritten
+                or (new.problems, new.taken) != (old.problems, old.taken)
+                or blockers != data.blockers
+            )
         ):
             return signal("changed", subject=subjects.subject(new).model_dump(mode="json"))
         if rewritten and run.reason and run.reason.code == "not_ready":

@@ -1,0 +1,34 @@
+"""`alf-tui review`."""
+
+import re
+import sys
+from contextlib import suppress
+
+import click
+
+from alf_tui.cli._line import errand
+from alf_tui.errors import Delayed, Exit
+from seats.text import printable
+
+
+@click.command("review")
+@click.argument("pull", metavar="PR")
+@click.option("--rework", is_flag=True, help="Go on to fix what the review names, and nothing else.")
+def command(pull: str, rework: bool) -> None:
+    """Review any pull request, as a comment on it.
+
+    PR is a number or an address; on the local forge, a branch.
+    """
+    from alf_tui.engine.factory import Factory
+    from alf_tui.project import Project
+    from alf_tui.store import history
+
+    with suppress(Delayed):  # a mistake should be an error now, and not a parked row
+        Factory(Project.find()).forge.pull(pull)
+    name = re.sub(r"\W+", "-", pull.rstrip("/").rpartition("/")[2]).strip("-")
+    store, key, board = errand("review", f"pr{name}", pull=pull, rework=rework)
+    click.echo(printable(history.artefact(store, key, "review.md") or ""))
+    for row in board.rows:
+        if row.key.startswith(key) and row.reason:
+            click.echo(printable(f"{row.key} is parked: {row.reason.text}"), err=True)
+            sys.exit(Exit.NEEDS_PERSON)
