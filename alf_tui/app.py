@@ -151,6 +151,7 @@ class AlfApp(App[None], inherit_bindings=False):
     def on_mount(self) -> None:
         if not self.is_headless:
             self.call_after_refresh(_painted)
+            self.app_resume_signal.subscribe(self, lambda _: self.refresh(layout=True))  # after `fg`
             asyncio.get_running_loop().add_signal_handler(signal.SIGTERM, self.call_later, self._terminated)
         if self._configured:
             self.call_after_refresh(self.start_engine)
@@ -221,6 +222,7 @@ class AlfApp(App[None], inherit_bindings=False):
         if self.attached and not client.board.running and now - self._engine_tried > _TAKE_OVER_SECONDS:
             self.start_engine()
         self.view.look()
+        self.view.tick()  # not after a key, whose repaint should not wait for a log's
         if client.board is not before:
             self._active = now
         busy = now - self._active < _STAYS_BUSY_SECONDS or (client.board.live and self.view.FOLLOWS)
@@ -246,6 +248,7 @@ class AlfApp(App[None], inherit_bindings=False):
             make: Callable[..., View] = catalogue.screen_class(screen)
             opened = make(self.client, *(given for given in (key, job) if given))
             opened.look()
+            opened.tick()
             self.push_screen(opened)
         self._board.look()
         if isinstance(leaving, RunView) and leaving.run_key in self._board.table.keys:

@@ -37,11 +37,18 @@ class Bare(App):
 Bare().run()
 """
 FLOOD = """
-import time
+import json, sys, time
+
+def line(number):
+    text = f"line {number} of what a talkative agent prints as it works"
+    call = {"type": "tool_use", "id": f"t{number}", "name": "Bash", "input": {"command": text}}
+    reply = {"id": "m", "model": "m", "usage": {"input_tokens": 1, "output_tokens": 1}, "content": [call]}
+    event = {"type": "assistant", "message": reply}
+    return json.dumps(event) if sys.argv[1] == "claude" else text
+
 began = time.monotonic()
-for turn in range(6000):
-    lines = [f"line {turn * 50 + n} of what a talkative agent prints as it works" for n in range(50)]
-    print(*lines, sep="\\n", flush=True)
+for turn in range(9000):
+    print(*map(line, range(turn * 50, turn * 50 + 50)), sep="\\n", flush=True)
     time.sleep(max(0, began + (turn + 1) / 100 - time.monotonic()))
 """
 PRESSES = 200
@@ -193,15 +200,23 @@ def log() -> None:
 
 
 def flood() -> None:
+    for cli, what in (("command", "plain lines"), ("claude", "tool calls, each stored as an event")):
+        print(f"an agent that prints {what}:")
+        flooded(cli)
+
+
+def flooded(cli: str) -> None:
     with factory(5000) as made:
         made.ticket(1)
         (made.stage / "flood.py").write_text(FLOOD)
-        made.script("developer", 1, {"shell": f"{PYTHON} {made.stage}/flood.py"})
+        builder = {"cli": cli, "vendor": "acme", "command": [PYTHON, f"{made.stage}/flood.py", cli]}
+        made.configure(agents={**made.config["agents"], "builder": builder})
         with Terminal([ALF, TARGET], made.repo) as terminal:
             terminal.until("1 advancing")
             terminal.rest(3)
             steps = [step_down(terminal, row) for row in range(1, PRESSES + 1)]
-            print(f"under 5000 lines a second, on the board: {spread(steps)}")
+            print(f"  on the board: {spread(steps)}")
+            assert made.flags()["1"] == "LANE", made.rows()["1"].reason
             terminal.press("/File 1\r\r", "following")
             typed, [record] = [], jobs.unended(made.store)
             raw, began, cpu = Job(made.project.job(record.id)).raw, time.perf_counter(), terminal.cpu()
@@ -212,8 +227,8 @@ def flood() -> None:
                     typed.append(terminal.press(key, shows))
             took = time.perf_counter() - began
             rate = (raw.read_bytes().count(b"\n") - lines) / took
-            print(f"under {rate:.0f} lines a second, following the log: {spread(typed)}")
-            print(f"  {(terminal.cpu() - cpu) / took:.0%} of a core")
+            print(f"  following its log: {spread(typed)}")
+            print(f"  {rate:.0f} lines a second; {(terminal.cpu() - cpu) / took:.0%} of a core")
 
 
 if __name__ == "__main__":

@@ -38,6 +38,7 @@ ROW_KEYS = (  # the likeliest first, since a small terminal shows only seven
 _FEW = 12  # rows, which leave the panes under them more room
 _DEEPEST = 4  # a stack is indented no further
 _COUNT_TONES = {
+    "need you": "error bold",
     "needs you": "error bold",
     "to check": "warning bold",
     "advancing": "primary",
@@ -68,7 +69,7 @@ class BoardScreen(Triage):
     BoardScreen #under { height: 3fr; max-height: 16; }
     BoardScreen #under.-roomy { max-height: 50%; }
     BoardScreen #keys { width: 27; }
-    BoardScreen.-wide #keys { width: 47%; max-width: 76; }
+    BoardScreen.-wide #keys { width: 61; }
     """
     TAB = "board"
     HINTS = ("open", "next", "filter", "start", "pause", "quit", "log", "trace", "palette")
@@ -244,7 +245,12 @@ class BoardScreen(Triage):
     def do_open(self) -> None:
         super().visit(self.chosen)
 
-    @action("/", "filter", "Show only the rows that hold some words")
+    @action(
+        "/",
+        "filter",
+        "Show only the rows that hold some words",
+        lambda view: None if view.client.board.rows else "the board is empty",
+    )
     def do_filter(self) -> None:
         self.light(self.table)
         self.type_in_footer(

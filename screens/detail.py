@@ -44,7 +44,7 @@ def detail(client: Client, row: Row) -> list[Para]:
 
 def event_line(event: Entry) -> tuple[Line, Line]:
     mark, mark_tone, tone = words.KINDS.get(event.kind, words.PLAIN_KIND)
-    return said(event.text, tone), ((words.clock(event.at), "faint"), (f" {mark} ", mark_tone))
+    return said(event.text, tone), ((words.clock(event.at), "muted"), (f" {mark} ", mark_tone))
 
 
 def finding_para(finding: Finding, *, placed: bool = False) -> Para:

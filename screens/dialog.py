@@ -61,9 +61,10 @@ class Menu(Table):
 class Dialog(Overlay):
     """With a field and choices, typing narrows the choices. `typed` gets text that is none of them."""
 
-    DEFAULT_CSS = (
-        "Dialog.-search { align: center top; } Dialog.-search > Pane { margin-top: 2; max-height: 80%; }"
-    )
+    DEFAULT_CSS = """
+    Dialog.-search { align: center top; }
+    Dialog.-search > Pane { width: 96; max-width: 95%; margin-top: 2; max-height: 80%; }
+    """
 
     def __init__(
         self,

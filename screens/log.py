@@ -91,7 +91,9 @@ class LogScreen(RunView):
         at_end = self.output.following and self._list.index == len(before) - 1
         self._list.show([str(job.id) for job in self._jobs])
         if self._jobs and not before:
-            telling = [job for job in self._jobs if job.kind == "agent" or job.outcome != "ok"] or self._jobs
+            last = self._jobs[-1]
+            # A check that passed says less than the agent before it.
+            telling = [job for job in self._jobs if job.kind == "agent" and last.outcome == "ok"] or [last]
             self._list.select(str(self._wanted or telling[-1].id))
             self._open()
         elif at_end and len(self._jobs) > len(before):

@@ -35,7 +35,7 @@ def drawn(tickets: Sequence[Node]) -> Iterator[Para]:
             left, _, right = drawing.ljust(widest).partition(NODE)
             after = f"after {', '.join(ticket.blocked_by)}" * bool(ticket.blocked_by)
             name = (*said(ticket.id, "muted"), (" ", ""), *said(ticket.title, "muted" if ticket.done else ""))
-            text = joined([name, said("done" if ticket.done else after, "faint")], ("  ", ""))
+            text = joined([name, said("done" if ticket.done else after, "muted")], ("  ", ""))
             yield Para(text, ((left, "muted"), (NODE, tone), (right, "muted")), rails)
             for problem in () if ticket.done else ticket.problems:
                 yield Para(said(problem, "error"), (*rails, ("✗ ", "error")), (*rails, ("  ", "")))

@@ -23,7 +23,7 @@ from widgets.text import Line, joined, para
 COLUMNS = Columns(
     (
         Column("SEAT", 11),
-        Column("AGENT", 8, share=1),
+        Column("AGENT", 8, share=3),
         Column("WORKER", 7),
         Column("TICKET", 12, share=5),
         Column("STEP", 10, share=1, needs=112),

@@ -90,7 +90,7 @@ class Timeline:
             step.end, self._step, self._stopped = event.at, None, event.at
         if event.kind == "step":
             self._set_off(event.at)
-            span.text, span.end, self._step = event.step, None, span
+            span.text, span.end, self._step = event.text or event.step, None, span
             self._top.append(span)
         elif step and event.kind == "outcome":
             step.text += f" → {event.text}"

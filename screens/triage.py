@@ -144,14 +144,14 @@ class Triage(View):
         else:
             write()
 
-    @action("r u", "retry", "Unpark: go on from the saved work", _takes("unpark"), DECIDE)
+    @action("r u", "retry", "Unpark, from the saved work", _takes("unpark"), DECIDE)
     def do_retry(self) -> None:
         self._send("unpark", "is unparked")()
 
     @action(
         "R",
         "retry with a note",
-        "Unpark, and tell the Developer what to change",
+        "Unpark, and say what to change",
         _takes("unpark"),
         DECIDE,
     )
@@ -166,7 +166,7 @@ class Triage(View):
     @action(
         "h",
         "hand to another agent",
-        "Unpark with an agent of your choice",
+        "Unpark, and choose the agent",
         lambda view: (
             _takes("unpark")(view)
             or (None if view.client.board.line.agents else "the line has named no agents yet")
@@ -183,7 +183,7 @@ class Triage(View):
     @action(
         "S",
         "ship as it is",
-        "Draft it now, with its findings listed",
+        "Draft it, with findings listed",
         _parked_with(lambda row: row.card.sha, "has no work yet"),
         DECIDE,
     )
@@ -199,7 +199,7 @@ class Triage(View):
     @action(
         "!",
         "take over",
-        "Work on it in a shell, then hand it back",
+        "A shell in it, then hand it back",
         _parked_with(lambda row: row.card.sha or "adopt" in row.accepts, "has nothing to build"),
         DECIDE,
     )
@@ -240,14 +240,14 @@ class Triage(View):
     @action(
         "e",
         "edit",
-        "Open it in $EDITOR. The gate runs again",
+        "In $EDITOR; the gate runs again",
         _row_with(lambda row: None if row.card.source else f"{row.key} has no file"),
         DECIDE,
     )
     def do_edit(self) -> None:
         self.edit(self.chosen.card.source or "")
 
-    @action("b", "send back", "Reject it with a note, to be reworked", _takes("reject"), DECIDE)
+    @action("b", "send back", "With a note, to be reworked", _takes("reject"), DECIDE)
     def do_reject(self) -> None:
         send = self._send("reject", "is sent back")
         self._note("Send back", "What should change?", lambda note: send(note=note))
@@ -255,7 +255,7 @@ class Triage(View):
     @action(
         "B",
         "build afresh",
-        "Reject a draft with a note, to be built anew",
+        "With a note, to be built anew",
         lambda view: _takes("reject")(view) or _has("draft.md", "has no draft")(view),
         DECIDE,
     )
@@ -264,11 +264,11 @@ class Triage(View):
         text = "The ticket is built again from its base. What should be different?"
         self._note("Build afresh", text, lambda note: send(note=note, restart=True))
 
-    @action("K", "restack", "Rebase the draft on its base now", _takes("restack"), DECIDE)
+    @action("K", "restack", "Rebase the draft on its base", _takes("restack"), DECIDE)
     def do_restack(self) -> None:
         self._send("restack", "is being restacked")()
 
-    @action("A", "adopt a branch", "You built it by hand: name the branch", _takes("adopt"), DECIDE)
+    @action("A", "adopt a branch", "You built it by hand", _takes("adopt"), DECIDE)
     def do_adopt(self) -> None:
         send = self._send("adopt", "adopts your branch")
         self._note(
@@ -277,7 +277,7 @@ class Triage(View):
             lambda branch: send(branch=branch),
         )
 
-    @action("x", "cancel", "End this run. Its saved work is kept", _takes("cancel"), DECIDE)
+    @action("x", "cancel", "End it; its saved work is kept", _takes("cancel"), DECIDE)
     def do_cancel(self) -> None:
         text = "The run ends, and any worker on it is stopped. Its saved work is kept."
         self._confirm("Cancel this run?", text, "Yes, cancel it", self._send("cancel", "is cancelled"))
@@ -288,16 +288,14 @@ class Triage(View):
     def do_draft(self) -> None:
         self.client.host.go("draft", self.chosen.key)
 
-    @action(
-        "P", "read the plan", "Its text, graph, risk and problems", _has("plan.json", "is not a plan"), READ
-    )
+    @action("P", "read the plan", "Text, graph, risk and problems", _has("plan.json", "is not a plan"), READ)
     def do_plan(self) -> None:
         self.client.host.go("plan", self.chosen.key)
 
     @action(
         "c y",
         "copy merge command",
-        "Copy the command that merges the draft",
+        "The command that merges it",
         _has("merge.txt", "has no draft to merge"),
         READ,
     )
@@ -309,7 +307,7 @@ class Triage(View):
     @action(
         "o",
         "open its page",
-        "Open the draft's page in a browser",
+        "The draft's page, in a browser",
         _row_with(
             lambda row: (
                 None
@@ -323,15 +321,15 @@ class Triage(View):
         self.app.open_url(self.chosen.card.url or "")
         self.client.say(f"Opened {self.chosen.card.url}")
 
-    @action("i", "read the ticket", "Its evidence in full, and its text", a_row, READ)
+    @action("i", "read the ticket", "All its evidence, and its text", a_row, READ)
     def do_ticket(self) -> None:
         self.client.host.go("ticket", self.chosen.key)
 
-    @action("l", "log", "What its agents and checks printed", a_row, READ)
+    @action("l", "log", "What agents and checks printed", a_row, READ)
     def do_log(self) -> None:
         self.client.host.go("log", self.chosen.key)
 
-    @action("t", "trace", "Its steps, gates and tool calls in time", a_row, READ)
+    @action("t", "trace", "Steps and tool calls, in time", a_row, READ)
     def do_trace(self) -> None:
         self.client.host.go("trace", self.chosen.key)
 

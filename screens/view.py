@@ -79,12 +79,12 @@ class View(Screen[None]):
         yield self.footer
 
     def look(self) -> None:
+        """Show what the client has read, and what it has to say."""
         client = self.client
         changed = client.board is not self._board
         if changed:
             self._board = client.board
             self.reread()
-        self.tick()
         framed = client.message, client.host.trouble, client.host.state
         if changed or framed != self._framed:
             self._framed = framed
@@ -170,7 +170,7 @@ class View(Screen[None]):
             for name in self.tabs()
             for tone in ["bold selected" if name == self.TAB else ""]
         ]
-        mark, tone = _STATES.get(host.state, ("…", "muted"))
+        mark, tone = _STATES.get(host.state, ("○", "muted"))
         state = (f"{mark} {host.state}", tone)
         left = (("alf-tui", "primary bold"), (" ", ""), *joined(tabs, (" " * (room > WIDE), "")))
         where = joined([said(self.client.project.checkout.name, "bold"), said(", ".join(board.line.targets))])

@@ -50,7 +50,7 @@ class WelcomeScreen(View):
         ]
         keys = {
             "begin": f"writes this to {CONFIG} and opens the board",
-            "configure": "writes it and opens it in your editor first",
+            "configure": f"writes this to {CONFIG} and opens your editor",
             "again": "looks again",
         }
         text.append(para())

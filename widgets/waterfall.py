@@ -33,7 +33,11 @@ def bar(start: float, length: float, whole: float, room: int, tone: str) -> Line
     scale = room / max(whole, 1e-9)
     first = max(0, min(int(start * scale), room - 1))
     eighths = max(1, min(round(length * scale * 8), (room - first) * 8))
-    drawn = _SLIVERS[eighths - 1] if eighths < 8 else "▇" * min(round(eighths / 8), room - first)
+    drawn = (
+        _SLIVERS[eighths - 1]
+        if eighths < 8
+        else "▇" * max(min(round((start + length) * scale), room) - first, 1)
+    )
     return fit(((" " * first, ""), (drawn, tone)), room)
 
 

@@ -111,15 +111,17 @@ class Board:
         return rows
 
     def beneath(self, row: Row) -> list[Row]:
-        """The drafts to merge before this one, in that order."""
-        found: set[str] = set()
-        todo = list(row.blockers)
-        while todo:
-            under = self.by_key.get(todo.pop())
-            if under and under.flag is Flag.DONE and under.key not in found:
-                found.add(under.key)
-                todo += under.blockers
-        return [each for each in self.flagged[Flag.DONE] if each.key in found] if found else []
+        """The rows to merge before this one, in that order. One of them may be in rework."""
+        found: list[Row] = []
+        seen, path = {row.key}, [(row, iter(row.blockers))]
+        while path:
+            key = next((key for key in path[-1][1] if key not in seen), None)
+            if key is None:
+                found.append(path.pop()[0])
+            elif (under := self.by_key.get(key)) and under.flag not in (Flag.MERGED, Flag.SKIP):
+                seen.add(key)
+                path.append((under, iter(under.blockers)))
+        return found[:-1]
 
     def find(self, name: str) -> Row:
         """By key, or by id where that is unambiguous."""
@@ -136,8 +138,9 @@ class Board:
     def counts(self) -> str:
         """The left half of the summary line."""
         n = {flag: len(rows) for flag, rows in self.flagged.items()}
+        due = n[Flag.PARK] + n[Flag.ASK]
         parts = {
-            "needs you": n[Flag.PARK] + n[Flag.ASK],
+            "needs you" if due == 1 else "need you": due,
             "to check": n[Flag.CHECK],
             "advancing": n[Flag.LANE],
             "sweeping": n[Flag.SWEEP],

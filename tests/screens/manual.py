@@ -19,7 +19,7 @@ MARK = "<!-- The rest is made by `make screenshot`, from the screens' own declar
 
 
 async def screenshot(stage):
-    async with watching(stage, (132, 33)) as person:
+    async with watching(stage, (132, 31)) as person:
         await person.pilot.pause()
         return picture.svg(person.app)
 

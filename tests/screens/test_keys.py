@@ -32,7 +32,7 @@ async def test_the_selection_stays_on_its_ticket_as_rows_reorder(stage):
         await person.goes_to("Download page")
         for key in ("export/5", "export/6", "export/7"):
             stage.put(key, "Now parked", "PARK")
-        await person.sees("5 needs you")
+        await person.sees("5 need you")
         assert "Download page" in person.selected
         await person.press("x", "y")
         assert sent(stage) == [("cancel", "export/8", {})]
@@ -50,7 +50,7 @@ async def test_a_key_does_not_act_on_a_row_that_has_slid_under_the_cursor(stage,
 async def test_a_key_does_not_act_on_a_row_that_came_between_the_cursor_and_its_goal(stage, slow_eyes):
     async with watching(stage) as person:
         stage.put("export/7", "Retry policy", "PARK")
-        await person.sees("3 needs you")
+        await person.sees("3 need you")
         await person.press("j", "x", "y")
         assert "Retry policy" in person.selected
         assert sent(stage) == []

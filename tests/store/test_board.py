@@ -34,7 +34,11 @@ def test_stacks_are_in_the_order_to_merge_them(tmp_path):
         stage.put(f"t/{key}", key, "DONE", blockers=[f"t/{each}" for each in blockers])
     board = BoardReader(stage.store).read()
     assert [(row.id, row.depth) for row in board.rows] == [("9", 0), ("1", 0), ("3", 1), ("2", 1), ("4", 2)]
-    assert [row.id for row in board.beneath(board.find("4"))] == ["1", "3", "2"]
+    assert [row.id for row in board.beneath(board.find("4"))] == ["1", "2", "3"]
+    stage.put("t/1", "1", "MERGED")
+    stage.put("t/2", "2", "LANE", blockers=["t/1"])
+    board = BoardReader(stage.store).read()
+    assert [row.id for row in board.beneath(board.find("4"))] == ["2", "3"]
 
 
 def test_a_worker_that_dies_shows_with_no_write(tmp_path):
