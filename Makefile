@@ -24,6 +24,12 @@ screenshot: .venv/installed
 tools:
 	mkdir -p .tools && cp tests/support/tools.json .tools/package.json
 	npm install --silent --no-audit --no-fund --no-package-lock --prefix .tools
+	@if command -v micromamba >/dev/null; then $(MAKE) .tools/conda/installed; \
+	else echo "micromamba is not installed, so the tests of GitHub and Gitea will skip"; fi
+
+.tools/conda/installed: tests/support/forges.txt
+	micromamba create -q -y -p $(CURDIR)/.tools/conda -c conda-forge -f $<
+	touch $@
 
 pin: | $(UV)
 	$(UV) pip compile -q --universal --python-version 3.11 --no-header --no-annotate \

@@ -18,12 +18,12 @@ from seats.text import one_line
 def command(target: str, as_json: bool) -> None:
     """Check that tickets say enough to be built.
 
-    TARGET is a ticket folder, one ticket file or a plan. Nothing is changed. Exits with 3 if an open ticket
-    is refused.
+    TARGET is a ticket folder, one ticket file, a plan, '#12', milestone:NAME or label:NAME. Nothing is
+    changed. Exits with 3 if an open ticket is refused.
     """
-    from alf_tui.forges.files import open_files
+    from alf_tui.forges.targets import open_target
 
-    tickets = open_files(Path(target)).read().tickets
+    tickets = open_target(target, Path.cwd()).read().tickets
     if as_json:
         click.echo(json.dumps({"tickets": [_as_json(ticket) for ticket in tickets]}))
     else:
@@ -50,7 +50,7 @@ def _verdict(ticket: Ticket) -> str:
 
 def _listing(tickets: Sequence[Ticket]) -> Iterator[str]:
     colours = {"ready": "green", "refused": "red", "done": "bright_black"}
-    width = max(len(ticket.id) for ticket in tickets)
+    width = max((len(ticket.id) for ticket in tickets), default=0)
     verdicts = [_verdict(ticket) for ticket in tickets]
     for ticket, verdict in zip(tickets, verdicts, strict=True):
         after = f"  (after {one_line(', '.join(ticket.blocked_by), 60)})" if ticket.blocked_by else ""

@@ -7,8 +7,9 @@ from pathlib import Path
 
 from alf_tui.errors import UsageError
 from alf_tui.forges.files import open_files
+from alf_tui.forges.forge import Forge
 from alf_tui.forges.tracker import Tracker
-from alf_tui.project import Project
+from alf_tui.project import CONFIG, Project
 
 _ON_A_FORGE = re.compile(r"#\d+|(?:milestone|label):.+")
 _PLACES = (
@@ -31,12 +32,29 @@ def absolute(text: str, folder: Path) -> str:
     return text if _ON_A_FORGE.fullmatch(text) and not os.path.exists(path) else path
 
 
-def open_target(text: str, folder: Path) -> Tracker:
-    if _ON_A_FORGE.fullmatch(target := absolute(text, folder)):
+def open_target(text: str, folder: Path, forge: Forge | None = None) -> Tracker:
+    """A forge's target makes no request until it is read. It shares the connection of the `forge` given."""
+    if not _ON_A_FORGE.fullmatch(target := absolute(text, folder)):
+        return open_files(Path(target))
+    from alf_tui.config.load import load
+    from alf_tui.forges.choose import open_host
+    from alf_tui.forges.hosted.forge import HostedForge
+    from alf_tui.forges.hosted.tracker import IssueTracker
+    from alf_tui.store.database import Store
+    from seats.repository import Repository
+
+    if forge:
+        host = forge.host if isinstance(forge, HostedForge) else None
+    else:
+        project = Project.find(folder)
+        store = Store(project) if project.database.exists() else None
+        host = open_host(Repository(project.checkout, project.git_dir), load(project), store)
+    if not host:
         raise UsageError(
-            f"{text} is a forge's target, and the local forge has none. Name a ticket folder or a plan."
+            f"{text} is a forge's target, and the local forge has none. Name a ticket folder or a plan, "
+            f"or set `forge:` in {CONFIG}."
         )
-    return open_files(Path(target))
+    return IssueTracker(host, target)
 
 
 def suggest(project: Project) -> list[str]:

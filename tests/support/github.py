@@ -1,0 +1,435 @@
+"""A stand-in for GitHub behind the real `gh`, which takes it for an Enterprise Server at https://localhost.
+
+Its git is a real bare repository. Its behaviour follows GitHub's documentation, and was never compared with
+github.com's.
+"""
+
+import atexit
+import base64
+import hashlib
+import itertools
+import json
+import os
+import re
+import shutil
+import ssl
+import subprocess
+import tempfile
+import threading
+from datetime import UTC, datetime
+from functools import cache
+from pathlib import Path
+from urllib.parse import parse_qsl, unquote
+
+from tests.support import github_graph
+from tests.support.front import Front, as_json
+from tests.support.hosts import SeenPull, Site, git, program
+from tests.support.machine import system
+
+_TOKEN = "dummy-github-token"
+_ROUTES = []
+
+
+@cache
+def _door():
+    folder = Path(tempfile.mkdtemp(prefix="alf-github-"))
+    atexit.register(shutil.rmtree, folder, ignore_errors=True)
+    key = "-newkey ec -pkeyopt ec_paramgen_curve:prime256v1 -nodes -keyout key.pem -out cert.pem"
+    order = f"req -x509 {key} -days 2 -subj /CN=localhost -addext subjectAltName=DNS:localhost"
+    subprocess.run([system("openssl"), *order.split()], cwd=folder, check=True, capture_output=True)
+    tls = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+    tls.load_cert_chain(folder / "cert.pem", folder / "key.pem")
+    (folder / "bin").mkdir()
+    (folder / "bin/gh").symlink_to(program("gh"))
+    return Front(443, tls), folder
+
+
+def _route(method, pattern):
+    def add(function):
+        _ROUTES.append((method, re.compile(pattern), function))
+        return function
+
+    return add
+
+
+def _now():
+    return datetime.now(UTC).strftime("%Y-%m-%dT%H:%M:%SZ")
+
+
+def _user(name):
+    return {"login": name + "[bot]" * (name == "reviewbot")}
+
+
+class GitHubSite(Site):
+    name, repo, url = "github", "owner/shop", "https://localhost/owner/shop.git"
+
+    def __init__(self, folder, drafts=True):
+        super().__init__(folder)
+        github_graph._schema()
+        self.front, door = _door()
+        self.front.serve(self._answer)
+        self.direct = str(folder / "github/owner/shop.git")
+        git(folder, "init", "-q", "--bare", "-b", "main", self.direct)
+        self.environment = {
+            "PATH": f"{door / 'bin'}:{os.environ['PATH']}",
+            "GH_HOST": "localhost",
+            "GH_ENTERPRISE_TOKEN": _TOKEN,
+            "GH_TELEMETRY": "false",
+            "SSL_CERT_FILE": str(door / "cert.pem"),
+            "SSL_CERT_DIR": str(door / "bin"),
+            "GIT_SSL_CAINFO": str(door / "cert.pem"),
+        }
+        self.items, self.foreign, self.milestones, self.checks = {}, {}, [], {}
+        self.lacks = []  # fields that an older server does not have
+        self._drafts, self._logs = drafts, {}
+        self._ids, self._lock = itertools.count(5_000_000_000), threading.RLock()
+
+    # What people do
+
+    def issue(self, title, body, *, by="owner", labels=(), milestone=None, assignee=None):
+        if milestone and milestone not in self.milestones:
+            self.milestones.append(milestone)
+        item = self._add(self.items, self.repo, title, body, by)
+        item |= {"milestone": milestone, "assignees": [assignee] if assignee else []}
+        for name in labels:
+            self.label(item["number"], name)
+        return item["number"]
+
+    def _add(self, items, repo, title, body, by, **more):
+        with self._lock:
+            number = len(items) + 1
+            lists = (
+                "labels",
+                "labellings",
+                "edits",
+                "assignees",
+                "blockers",
+                "comments",
+                "reviews",
+                "threads",
+            )
+            items[number] = {
+                "number": number, "repo": repo, "title": title, "body": body, "by": by, "state": "open",
+                "url": f"https://localhost/{repo}/{'pull' if more else 'issues'}/{number}",
+                **{name: [] for name in lists},
+                **dict.fromkeys(("milestone", "parent", "reason")),
+                "updated": next(self._ids),
+                **more,
+            }
+            return items[number]
+
+    def _changed(self, number):
+        self.items[int(number)]["updated"] = next(self._ids)
+        return self.items[int(number)]
+
+    def elsewhere(self, title):
+        return f"owner/other#{self._add(self.foreign, 'owner/other', title, '', 'owner')['number']}"
+
+    def edit(self, number, body, by="owner"):
+        with self._lock:
+            self._changed(number)["edits"].append((by, _now()))
+            self.items[number]["body"] = body
+
+    def label(self, number, name, on=True):
+        with self._lock:
+            item = self._changed(number)
+            item["labels"] = [each for each in item["labels"] if each != name] + [name] * on
+            item["labellings"] += [(name, _now())] * on
+
+    def labels(self, number):
+        return self.items[int(number)]["labels"]
+
+    def block(self, number, blocker):
+        self.items[number]["blockers"].append(blocker)  # it may go unannounced
+
+    def parent(self, title, body, children):
+        number = self.issue(title, body)
+        for child in children:
+            self.items[child]["parent"] = self.items[number]
+        return number
+
+    def close(self, number, *, not_planned=False):
+        with self._lock:
+            self._changed(number).update(state="closed", reason="NOT_PLANNED" if not_planned else "COMPLETED")
+
+    def is_open(self, number):
+        return self.items[int(number)]["state"] == "open"
+
+    def open_pull(self, branch, title, body, by="writer", *, base="main", draft=False):
+        about = {"branch": branch, "base": base, "draft": draft, "head": ""}
+        with self._lock:
+            number = self._add(self.items, self.repo, title, body, by, **about)["number"]
+            self._follow_branches()
+        return number
+
+    def pulls(self):
+        fields = ("number", "title", "body", "branch", "base", "draft", "state")
+        return [SeenPull(*map(each.get, fields)) for each in list(self.items.values()) if "branch" in each]
+
+    def _said(self, text, by, **more):
+        return {"id": next(self._ids), "body": text, "by": by, **more}
+
+    def comment(self, number, text, by="owner"):
+        with self._lock:
+            self._changed(number)["comments"].append(self._said(text, by))
+
+    def comment_at(self, number, file, line, text, by="owner", *, pending=False):
+        with self._lock:
+            threads = self._changed(number)["threads"]
+            thread = next((each for each in threads if (each["path"], each["line"]) == (file, line)), None)
+            if not thread:
+                thread = {"id": f"thread:{number}:{len(threads)}", "path": file, "line": line}
+                threads.append(thread := thread | {"resolved": False, "comments": []})
+            thread["comments"].append(self._said(text, by, state="PENDING" if pending else "SUBMITTED"))
+
+    def review(self, number, text="", by="writer", *, approve=False):
+        with self._lock:
+            state = "APPROVED" if approve else "COMMENTED"
+            self._changed(number)["reviews"].append(self._said(text, by, state=state))
+
+    def said(self, number):
+        item = self.items[int(number)]
+        found = [*item["comments"], *(each for thread in item["threads"] for each in thread["comments"])]
+        return [each["body"] for each in sorted(found, key=lambda each: each["id"])]
+
+    def status(self, number, name, state, log=""):
+        """As a job of GitHub Actions."""
+        job = next(self._ids)
+        self._logs[str(job)] = (
+            f"2027-01-01T00:00:00.0000000Z \x1b[31m{log}\x1b[0m\n##[error]Exit 1\nTidying\n"
+        )
+        self.checks.setdefault(self.head(self.pull(number).branch), {})[name] = {
+            "__typename": "CheckRun",
+            "name": name,
+            "status": "IN_PROGRESS" if state == "pending" else "COMPLETED",
+            "conclusion": None if state == "pending" else state.upper(),
+            "detailsUrl": f"https://localhost/{self.repo}/actions/runs/1/job/{job}",
+        }
+
+    def mark_ready(self, number):
+        self._changed(number)["draft"] = False
+
+    def merge(self, number, how="merge", *, delete=False):
+        with self._lock:
+            item = self._changed(number)
+            base, head = f"origin/{item['base']}", f"origin/{item['branch']}"
+            self.git("checkout", "-q", "--detach", head if how == "rebase" else base)
+            if how == "rebase":
+                git(self.clone, "rebase", "-q", "--force-rebase", base)
+            else:
+                git(
+                    self.clone,
+                    "merge",
+                    "-q",
+                    "--squash" if how == "squash" else "--no-ff",
+                    "--no-commit",
+                    head,
+                )
+                git(self.clone, "commit", "-qm", f"{item['title']} (#{number})")
+            git(self.clone, "push", "-q", "origin", f"HEAD:{item['base']}")
+            item.update(state="merged", draft=False)
+            for issue in self.closed_by(item) if item["base"] == "main" else ():
+                self.close(issue)
+            if delete:  # with the button, which retargets what stood on it
+                for child in [each for each in self.pulls() if each.base == item["branch"]]:
+                    self._changed(child.number)["base"] = item["base"]
+                self.delete(item["branch"])
+
+    def closed_by(self, item):
+        return [int(each) for each in re.findall(r"(?i)\b(?:closes|fixes|resolves) #(\d+)", item["body"])]
+
+    # What the line can ask
+
+    def _answer(self, request):
+        path, _, query = request.path.partition("?")
+        given = request.headers.get("authorization", "")
+        if _TOKEN not in (base64.b64decode(given[6:]).decode() if given.startswith("Basic") else given):
+            return as_json(401, {"message": "Bad credentials"}, {"www-authenticate": 'Basic realm="GitHub"'})
+        if not request.is_api:
+            return self._git(request, path, query)
+        with self._lock:
+            self._follow_branches()
+            if path == "/api/graphql":
+                return as_json(200, github_graph.run(self, request))
+            path = path.removeprefix("/api/v3/").removeprefix(f"repos/{self.repo}/")
+            for method, pattern, function in _ROUTES:
+                if method == request.method and (found := pattern.fullmatch(path)):
+                    given = request.json or dict(parse_qsl(query))
+                    return self._rest(request, given, function(self, given, *map(unquote, found.groups())))
+        raise AssertionError(f"The stand-in has no {request.method} {request.path}")
+
+    def _rest(self, request, given, value):
+        if isinstance(value, str):
+            return 200, {"content-type": "text/plain"}, value.encode()
+        if value is None:
+            return as_json(404, {"message": "Not Found"})
+        if isinstance(value, tuple):
+            return as_json(*value)
+        if request.method != "GET":
+            return as_json(201 if request.method == "POST" else 200, value)
+        headers = {}
+        if isinstance(value, list):
+            size, page = int(given.get("per_page", 30)), int(given.get("page", 1))
+            headers = {"link": '<https://localhost/next>; rel="next"'} if len(value) > size * page else {}
+            value = value[size * (page - 1) : size * page]
+        headers["etag"] = f'W/"{hashlib.sha256(json.dumps(value).encode()).hexdigest()}"'
+        unchanged = request.headers.get("if-none-match") == headers["etag"]
+        return (304, headers, b"") if unchanged else as_json(200, value, headers)
+
+    def _git(self, request, path, query):
+        cgi = {
+            "PATH": "/usr/bin:/bin", "GIT_HTTP_EXPORT_ALL": "1", "REMOTE_USER": "owner",
+
+                "GIT_PROJECT_ROOT": str(Path(self.direct).parents[1]),
+                "PATH_INFO": path,
+                "QUERY_STRING": query
+            ,
+            "REQUEST_METHOD": request.method, "CONTENT_TYPE": request.headers.get("content-type", ""),
+            "HTTP_CONTENT_ENCODING": request.headers.get("content-encoding", ""),
+            "GIT_PROTOCOL": request.headers.get("git-protocol", ""),
+        }
+        out = subprocess.run(["git", "http-backend"], input=request.body, env=cgi, capture_output=True).stdout
+        head, _, body = out.partition(b"\r\n\r\n")
+        headers = dict(line.split(": ", 1) for line in head.decode().split("\r\n"))
+        return int(headers.pop("Status", "200")[:3]), headers, body
+
+    def _follow_branches(self):
+        """A pull request's head follows its branch, and it closes if that or its base is deleted."""
+        for item in self.items.values():
+            if "branch" in item and item["state"] == "open":
+                head = self._tip(item["branch"])
+                if not head or not self._tip(item["base"]):
+                    self.close(item["number"])
+                elif head != item["head"]:
+                    self._changed(item["number"])["head"] = head
+                    git(self.direct, "update-ref", f"refs/pull/{item['number']}/head", head)
+
+    def _tip(self, branch):
+        ref = Path(self.direct, "refs/heads", branch)  # nothing packs them
+        return ref.read_text().strip() if ref.is_file() else None
+
+    def _as_pull(self, item):
+        return {
+            **{name: item[name] for name in ("number", "title", "body", "draft")},
+            "html_url": item["url"], "user": _user(item["by"]),
+            "state": "open" if item["state"] == "open" else "closed",
+            "head": {"ref": item["branch"], "sha": item["head"], "repo": {"id": 1}},
+            "base": {"ref": item["base"], "repo": {"id": 1}},
+        }
+
+    @_route("GET", "user")
+    def _me(self, given):
+        return _user("owner")
+
+    @_route("GET", "collaborators")
+    def _collaborators(self, given):
+        return [{**_user(name), "permissions": {"push": True}} for name in ("owner", "writer")]
+
+    @_route("GET", "milestones")
+    def _milestones(self, given):
+        return [{"number": number, "title": title} for number, title in enumerate(self.milestones, 1)]
+
+    @_route("GET", "labels/(.+)")
+    def _label(self, given, name):
+        known = {each.lower(): each for item in self.items.values() for each, _ in item["labellings"]}
+        return {"name": known[name.lower()]} if name.lower() in known else None
+
+    @_route("GET", "issues")
+    def _latest(self, given):
+        latest = sorted(self.items.values(), key=lambda item: -item["updated"])
+        return [{"number": item["number"], "updated_at": item["updated"]} for item in latest]
+
+    @_route("GET", r"issues/(\d+)")
+    def _issue(self, given, number):
+        item = self.items.get(int(number))
+        return item and {"state": item["state"], "labels": [{"name": name} for name in item["labels"]]}
+
+    @_route("PATCH", r"issues/(\d+)")
+    def _close(self, given, number):
+        assert given == {"state": "closed"}
+        self.close(number)
+        return {}
+
+    @_route("POST", r"issues/(\d+)/labels")
+    def _add_labels(self, given, number):
+        self.label(number, *given["labels"])
+        return []
+
+    @_route("DELETE", r"issues/(\d+)/labels/(.+)")
+    def _remove_label(self, given, number, name):
+        self.label(number, name, on=False)
+        return []
+
+    @_route("GET", r"issues/(\d+)/comments")
+    def _comments(self, given, number):
+        found = self.items[int(number)]["comments"]
+        return [{"id": each["id"], "body": each["body"], "user": _user(each["by"])} for each in found]
+
+    @_route("POST", r"issues/(\d+)/comments")
+    def _add_comment(self, given, number):
+        if len(given["body"]) > 65_536:
+            return 422, {"message": "Body is too long"}
+        self.comment(number, given["body"])
+        return {}
+
+    @_route("PATCH", r"issues/comments/(\d+)")
+    @_route("DELETE", r"issues/comments/(\d+)")
+    def _change_comment(self, given, id):
+        for item in self.items.values():
+            for comment in [each for each in item["comments"] if each["id"] == int(id)]:
+                comment.update(given) if given else item["comments"].remove(comment)
+                self._changed(item["number"])
+                return {}
+        return None
+
+    @_route("GET", "pulls")
+    def _open_pulls(self, given):
+        found = (each for each in self.items.values() if f"owner:{each.get('branch')}" == given["head"])
+        return [self._as_pull(each) for each in found if each["state"] == given["state"]]
+
+    @_route("POST", "pulls")
+    def _add_pull(self, given):
+        faults = {
+            "Draft pull requests are not supported in this repository.": not self._drafts,
+            "A pull request already exists.": self._open_pulls(
+                {"head": f"owner:{given['head']}", "state": "open"}
+            ),
+            "No such branch": not (self._tip(given["head"]) and self._tip(given["base"])),
+            "Body is too long": len(given["body"]) > 65_536,
+        }
+        if errors := [{"message": message} for message, holds in faults.items() if holds]:
+            return 422, {"message": "Validation Failed", "errors": errors}
+        about = {"base": given["base"], "draft": given["draft"]}
+        return self._pull(
+            given, self.open_pull(given["head"], given["title"], given["body"], "owner", **about)
+        )
+
+    @_route("GET", r"pulls/(\d+)")
+    def _pull(self, given, number):
+        item = self.items.get(int(number), {})
+        return self._as_pull(item) if "branch" in item else None
+
+    @_route("PATCH", r"pulls/(\d+)")
+    def _change_pull(self, given, number):
+        if "base" in given and (self.items[int(number)].get("stack") or not self._tip(given["base"])):
+            return 422, {
+                "message": "Validation Failed",
+                "errors": [{"message": "The base cannot be changed"}],
+            }
+        self._changed(number).update(given)
+        return self._pull(given, number)
+
+    @_route("POST", r"pulls/(\d+)/comments/(\d+)/replies")
+    def _reply(self, given, number, first):
+        threads = self.items[int(number)]["threads"]
+        if any(each["state"] == "PENDING" for thread in threads for each in thread["comments"]):
+            fault = {"message": "user_id can only have one pending review per pull request"}
+            return 422, {"message": "Validation Failed", "errors": [fault]}
+        for thread in [each for each in threads if each["comments"][0]["id"] == int(first)]:
+            self.comment_at(number, thread["path"], thread["line"], given["body"])
+            return {}
+        return None
+
+    @_route("GET", r"actions/jobs/(\d+)/logs")
+    def _log(self, given, job):
+        return self._logs.get(job)
