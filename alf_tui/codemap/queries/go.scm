@@ -1,0 +1,11 @@
+(type_spec name: (_) @class)
+(type_alias name: (_) @type)
+(function_declaration name: (_) @function)
+(method_declaration name: (_) @function)
+(method_elem name: (_) @function)
+(field_declaration (field_identifier) @variable)
+(source_file (const_declaration (const_spec (identifier) @variable)))
+(source_file (var_declaration (var_spec (identifier) @variable)))
+(source_file (var_declaration (var_spec_list (var_spec (identifier) @variable))))
+(import_spec path: (_) @import)
+[(identifier) (type_identifier) (field_identifier)] @use

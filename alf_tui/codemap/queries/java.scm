@@ -1,0 +1,13 @@
+(class_declaration name: (_) @class)
+(interface_declaration name: (_) @class)
+(enum_declaration name: (_) @class)
+(record_declaration name: (_) @class)
+(annotation_type_declaration name: (_) @class)
+(method_declaration name: (_) @function)
+(constructor_declaration name: (_) @function)
+(field_declaration declarator: (variable_declarator name: (_) @variable))
+(constant_declaration declarator: (variable_declarator name: (_) @variable))
+(enum_constant name: (_) @variable)
+(import_declaration [(identifier) (scoped_identifier)] @import)
+(package_declaration [(identifier) (scoped_identifier)] @import)
+[(identifier) (type_identifier)] @use

@@ -1,0 +1,12 @@
+(abstract_class_declaration name: (_) @class)
+(interface_declaration name: (_) @class)
+(enum_declaration name: (_) @class)
+(type_alias_declaration name: (_) @type)
+(internal_module name: (identifier) @module)
+(function_signature name: (_) @function)
+(method_signature name: (property_identifier) @function)
+(abstract_method_signature name: (property_identifier) @function)
+(public_field_definition name: [(property_identifier) (private_property_identifier)] @variable)
+(interface_body (property_signature name: (property_identifier) @variable))
+(import_require_clause source: (string) @import)
+(type_identifier) @use
