@@ -15,8 +15,8 @@ from statistics import median, quantiles
 
 from alf_tui.store import jobs, runs
 from alf_tui.store.runs import Card, Reason, Run, Status
-from benchmarks.screen_terminal import Terminal
 from seats.jobs.job import Job
+from tests.screens.terminal import Terminal
 from tests.support.factory import ALF, PYTHON, TARGET, Factory
 from tests.support.machine import bare_environment
 

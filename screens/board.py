@@ -133,11 +133,7 @@ class BoardScreen(Triage):
             ("Board", "bold"),
             *((("  /", "muted"), *said(self._filter, "warning")) if self._filter else ()),
         )
-        self.table.corner = (
-            said(f"{len(rows):,} of {len(board.rows):,}" if self._filter else "", "muted")
-            if self._filter
-            else ()
-        )
+        self.table.corner = said(f"{len(rows):,} of {len(board.rows):,}" if self._filter else "", "muted")
         self.table.empty = () if keys else self._advice()
         self._under.display = bool(board.rows)
         self._under.set_class(len(board.rows) <= _FEW, "-roomy")

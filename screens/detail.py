@@ -13,6 +13,7 @@ from seats.text import printable
 from widgets.text import Line, Para, clip, fit, joined, para
 
 _SEVERITIES = {"critical": "error", "important": "warning"}
+_EVIDENCE_LINES = 80
 _LATEST = 12
 _MOST_NAMED = 12
 
@@ -24,9 +25,10 @@ class Cut(Para):
         return [clip(self.lead + self.spans, room)]
 
 
-def story(client: Client, row: Row) -> list[Para]:
+def story(client: Client, row: Row, most: int = -1) -> list[Para]:
+    """`most` limits the lines of evidence."""
     parts = [
-        _stop(client, row),
+        _stop(row, most),
         _question(row),
         _work(client, row),
         _draft(client, row),
@@ -39,7 +41,11 @@ def story(client: Client, row: Row) -> list[Para]:
 def detail(client: Client, row: Row) -> list[Para]:
     """The story, and then the latest events, newest first."""
     events = history.recent(client.store, row.key, _LATEST)
-    return [*story(client, row), *[para()] * bool(events), *(Cut(*event_line(event)) for event in events)]
+    return [
+        *story(client, row, _EVIDENCE_LINES),
+        *[para()] * bool(events),
+        *(Cut(*event_line(event)) for event in events),
+    ]
 
 
 def event_line(event: Entry) -> tuple[Line, Line]:
@@ -76,11 +82,13 @@ def _state(row: Row) -> Para:
     return Para(joined([said(row.says or row.state), said(row.next and f"next: {row.next}", "muted")]))
 
 
-def _stop(client: Client, row: Row) -> Iterator[Para]:
+def _stop(row: Row, most: int) -> Iterator[Para]:
     if row.flag is Flag.PARK and row.reason:
-        summary, _, evidence = row.reason.text.strip().partition("\n")
+        summary, *evidence = row.reason.text.strip().split("\n", most)
+        if len(evidence) == most:
+            evidence[-1] = "… Open the row for the rest."
         yield from prose(summary, "error bold")
-        yield from prose(evidence.strip("\n")) if evidence.strip() else ()
+        yield from prose("\n".join(evidence).strip("\n")) if evidence else ()
 
 
 def _question(row: Row) -> Iterator[Para]:

@@ -104,7 +104,7 @@ class View(Screen[None]):
 
     def perform(self, name: str) -> None:
         if why := self.why_not(name):
-            self.client.say(f"Cannot {self.actions[name].label}: {why}.", "warning")
+            self.client.say(f"{self.actions[name].label.capitalize()}: {why}.", "warning")
         else:
             getattr(self, f"do_{name}")()
 

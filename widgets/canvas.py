@@ -160,8 +160,8 @@ class Pane(Canvas):
 @lru_cache(64)
 def _edge(ends: str, heading: Line, corner: Line, width: int, tone: str) -> Line:
     gap = (" ", "")
-    corner = corner and (gap, *clip(corner, (width - 8) // 2), gap)
-    heading = heading and (gap, *clip(heading, width - 6 - cells(corner)), gap)
+    corner = (gap, *clip(corner, (width - 8) // 2), gap) if cells(corner) else ()
+    heading = (gap, *clip(heading, width - 6 - cells(corner)), gap) if cells(heading) else ()
     rule = "─" * (width - 4 - cells(heading) - cells(corner))
     return fit(((f"{ends[0]}─", tone), *heading, (rule, tone), *corner, (f"─{ends[1]}", tone)), width)
 

@@ -8,6 +8,7 @@ _JOINTS = {  # by whether a line leaves the cell upwards, downwards, to the left
     "dl": "╮", "dr": "╭", "ulr": "┴", "dlr": "┬", "": " ",
 }  # fmt: skip
 NODE = "●"
+_MOST_RAILS = 12  # with more there is no room for titles, and the nodes are only listed
 
 
 class Drawn(NamedTuple):
@@ -34,6 +35,8 @@ def graph(blockers: Mapping[str, Sequence[str]]) -> list[Drawn]:
         for x in ending:
             rails[x] = None
         own = ending[0] if ending else [*rails, None].index(None)
+        if own == _MOST_RAILS:
+            return [Drawn(NODE, each, "") for each in order]
         if own == len(rails):
             rails.append(None)
             above.append(None)

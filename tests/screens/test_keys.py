@@ -102,9 +102,9 @@ async def test_a_second_press_sends_nothing_more(stage):
 async def test_a_key_that_does_not_apply_says_why(stage):
     async with watching(stage, SMALL) as person:
         await person.press("a")
-        await person.sees("Cannot approve: export/4 has nothing to approve.")
+        await person.sees("Approve: export/4 has nothing to approve.")
         await person.press("j", "r")
-        await person.sees("Cannot retry: export/plan is not parked.")
+        await person.sees("Retry: export/plan is not parked.")
 
 
 @pytest.mark.parametrize(("keys", "answer"), [(["2"], "Monthly"), (["w", *"Week", "enter"], "Week")])
@@ -147,6 +147,16 @@ async def test_one_key_walks_what_needs_the_person_past_a_filter(stage):
         await person.sees("medium risk")
         await person.press("escape")
         assert "Scheduled exports" in person.selected
+
+
+async def test_long_evidence_is_whole_once_the_row_is_opened(stage):
+    stage.change("export/4", reason=Reason("gate", "".join(f"line {number}\n" for number in range(500))))
+    async with watching(stage) as person:
+        await person.press("tab", "G")
+        await person.sees("Open the row for the rest")
+        await person.press("enter")
+        await person.press("G")
+        await person.sees("line 499")
 
 
 async def test_a_page_is_opened_only_at_a_web_address(stage, monkeypatch):

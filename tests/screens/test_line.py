@@ -25,7 +25,7 @@ async def test_pick_a_target_see_what_is_refused_and_start_it(factory):
         await person.press(*"nowhere", "enter")
         await person.until(lambda: "Reading…" not in person.text and "nowhere" in person.text)
         await person.press("enter")
-        await person.sees("Cannot start it")
+        await person.sees("Start it: it has not been read")
         await person.press("escape", "s")
         await person.sees(TARGET)
         await person.press("enter")
@@ -156,7 +156,7 @@ async def test_the_first_start_shows_what_it_found_and_writes_only_when_confirme
     async with running(factory, None, SMALL) as person:
         await person.sees("First start", "No coding agent is installed", "make test", "local")
         await person.press("enter")
-        await person.sees("Cannot confirm")
+        await person.sees("mend what is in red first")
         (tools / "claude").write_text("#!/bin/sh\n")
         (tools / "claude").chmod(0o755)
         await person.press("r")

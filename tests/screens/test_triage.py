@@ -2,8 +2,11 @@
 
 import pytest
 
-from alf_tui.store import history
-from tests.screens.driving import running
+from alf_tui.app import Parts
+from alf_tui.engine.workflow import Start
+from alf_tui.store import history, runs
+from tests.engine.test_own_workflows import INTERVIEW, Notes, engine
+from tests.screens.driving import SMALL, running, using
 from tests.support.factory import finding, found
 
 FIXED = {"write": {"t1.txt": "1\nfixed\n"}}
@@ -120,6 +123,42 @@ async def test_a_missing_editor_is_named(factory, monkeypatch):
         await person.sees("not_ready")
         await person.decides("e")
         await person.sees("Set $EDITOR")
+
+
+async def test_find_what_needs_you_by_filter_key_palette_and_mouse(factory):
+    factory.ticket(1)
+    factory.ticket(2, what="TBD")
+    factory.ticket(3, what="TBD")
+    async with running(factory, size=SMALL) as person:
+        await person.sees("2 need you · 1 done")
+        await person.press("/", *"done", "enter")
+        await person.sees("1 of 3")
+        await person.press("r")
+        await person.sees("Retry: work/1 is not parked.")
+        await person.press(" ")
+        assert "File 2" in person.selected
+        await person.decides(":", *"cancel", "enter", "y")
+        await person.sees_row("SKIP", "File 2")
+        await person.clicks("File 3")
+        await person.decides()
+        await person.clicks("x cancel")
+        await person.clicks("Yes, cancel it")
+        await person.sees_row("SKIP", "File 3")
+
+
+async def test_the_questions_of_a_workflow_that_no_screen_knows(factory):
+    class Interviewing(Parts):
+        def engine(self, options):
+            return engine(
+                factory, [INTERVIEW], [Start("interview", "talk/1", Notes(title="Talk"))], stay=True
+            )
+
+    async with using(factory.project, parts=Interviewing(factory.project)) as person:
+        for number, keys in enumerate((["1"], ["w", *"my own words", "enter"], ["2"]), 1):
+            await person.sees(f"Question {number}?")
+            await person.decides("w", *keys)
+        await person.sees_row("DONE", "Talk")
+    assert runs.load(factory.store)["talk/1"].data["lines"] == ["go", "my own words", "stop"]
 
 
 PLAN = """\

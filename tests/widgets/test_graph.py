@@ -27,6 +27,11 @@ def test_every_node_is_drawn_once_whatever_cycles_there_are(blockers):
     assert all(line.drawing.count(NODE) == 1 for line in drawn)
 
 
+def test_a_graph_too_wide_to_read_is_listed():
+    blockers = {str(number): [] for number in range(40)}
+    assert {line.drawing for line in graph({**blockers, "last": list(blockers)})} == {NODE}
+
+
 def test_a_long_chain_given_backwards_is_drawn_blockers_first():
     chain = {str(number): [str(number - 1)] for number in range(3000, 0, -1)}
     assert [line.node for line in graph(chain)] == list(reversed(chain))

@@ -1,4 +1,4 @@
-"""A program in a pseudo-terminal, for timing what a person would see."""
+"""A program in a pseudo-terminal: what a person would see, and when."""
 
 import fcntl
 import os
@@ -9,6 +9,7 @@ import subprocess
 import termios
 import time
 from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
 
 import psutil
@@ -59,6 +60,12 @@ class Terminal:
 
     def quit(self) -> None:
         self.press("q", "\x1b[?1049l")  # it leaves the alternate screen
+
+    def exit_code(self) -> int:
+        with suppress(OSError):  # which is how Linux says that the terminal's last user has gone
+            while select.select([self._master], [], [], 60)[0] and os.read(self._master, 1 << 16):
+                pass
+        return self._child.wait(5)
 
     def cpu(self) -> float:
         """Seconds on a core, of the threads that it has now, to the nanosecond."""
