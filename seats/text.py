@@ -14,3 +14,10 @@ def printable(text: str) -> str:
 def one_line(text: str, limit: int = 200) -> str:
     line = " ".join(printable(text[: limit * 8]).split())
     return line if len(line) <= limit else line[: limit - 1] + "…"
+
+
+def changes(old: str, new: str) -> str:
+    """The lines that differ, as a diff with no header."""
+    import difflib
+
+    return "\n".join(list(difflib.unified_diff(old.splitlines(), new.splitlines(), lineterm="", n=1))[2:])

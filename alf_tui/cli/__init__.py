@@ -10,9 +10,9 @@ from alf_tui.errors import Exit, LineStopped, UsageError
 from seats.text import printable
 
 COMMANDS = (
-    *("demo", "init", "doctor", "ready", "run", "board", "show", "log"),
+    *("demo", "init", "doctor", "plan", "repair", "ready", "run", "board", "show", "log"),
     *("approve", "answer", "reject", "unpark", "cancel", "adopt", "restack", "note"),
-    *("sweep", "review", "pause", "resume", "clean"),
+    *("map", "sweep", "review", "pause", "resume", "clean"),
 )
 _HELP = """A light software factory: tickets in, reviewed drafts out.
 

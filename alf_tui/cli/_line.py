@@ -98,7 +98,7 @@ def errand(workflow: str, name: str, **data: object) -> tuple["Store", str, "Boa
     store, board = _rows.read()
     key = commands.begin(store, workflow, name, **data)
     while board.running:
-        if runs.status(store, key) in (runs.Status.ENDED, runs.Status.PARKED):
+        if runs.status(store, key) not in (None, runs.Status.ACTIVE):
             return store, key, _rows.read()[1]
         time.sleep(0.2)
         board = replace(board, running=board.line.running())

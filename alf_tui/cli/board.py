@@ -8,7 +8,8 @@ from typing import TYPE_CHECKING
 import click
 
 from alf_tui.cli import _rows
-from seats.text import one_line
+from alf_tui.errors import Exit
+from seats.text import one_line, printable
 
 if TYPE_CHECKING:
     from alf_tui.store.board import Board, Row
@@ -56,6 +57,18 @@ def _as_json(store: "Store", row: "Row") -> dict[str, object]:
         "question": card.question,
         "cost_usd": None if row.unpriced and not row.cost_usd else round(row.cost_usd, 6),
     }
+
+
+def conclude(board: "Board") -> None:
+    """How a command that ran the line ends: the board, what is asked, and 3 if a row needs the person."""
+    click.echo(table(board))
+    for row in board.rows:
+        if row.card.question:
+            how = f"answer {row.key} TEXT" if "answer" in row.accepts else f"show|approve|reject {row.key}"
+            choices = "".join(f"\n- {choice}" for choice in row.card.choices)
+            click.echo(printable(f"\n{row.card.question}{choices}\n(alf-tui {how})"))
+    if any(row.needs_person for row in board.rows):
+        sys.exit(Exit.NEEDS_PERSON)
 
 
 def table(board: "Board") -> str:

@@ -1,6 +1,5 @@
 """`alf-tui review`."""
 
-import re
 import sys
 from contextlib import suppress
 
@@ -25,8 +24,8 @@ def command(pull: str, rework: bool) -> None:
 
     with suppress(Delayed):  # a mistake should be an error now, and not a parked row
         Factory(Project.find()).forge.pull(pull)
-    name = re.sub(r"\W+", "-", pull.rstrip("/").rpartition("/")[2]).strip("-")
-    store, key, board = errand("review", f"pr{name}", pull=pull, rework=rework)
+    name = pull.rstrip("/").rpartition("/")[2]
+    store, key, board = errand("review", f"pr {name}", pull=pull, rework=rework)
     click.echo(printable(history.artefact(store, key, "review.md") or ""))
     for row in board.rows:
         if row.key.startswith(key) and row.reason:

@@ -8,6 +8,7 @@ import click
 from alf_tui.cli import _rows
 from seats.text import one_line, printable
 
+_BESIDE = {"opinion": "Second opinion", "changes": "What has changed"}
 _OWN_EVENTS = {"outcome", "gate", "decision", "signal", "wait", "park", "end", "refusal"}
 
 
@@ -34,7 +35,9 @@ def command(key: str) -> None:
     parts = [f"{row.flag}  {row.key}  {one_line(row.title)}"]
     parts[0] += "".join(f"\n{name:<8}{value}" for name, value in facts.items() if value)
     if plan := history.artefact(store, row.key, "plan.json"):
-        parts.append(json.loads(plan)["text"])
+        shown = json.loads(plan)
+        parts += [shown["text"], *(f"Flagged: {flag}" for flag in shown.get("flags", ()))]
+        parts += [f"## {name}\n\n{shown[field]}" for field, name in _BESIDE.items() if shown.get(field)]
     parts += [row.reason.text if row.reason else "", card.question or "", "\n".join(card.choices)]
     events = [event for event in history.events(store, row.key) if event.kind in _OWN_EVENTS]
     parts.append(

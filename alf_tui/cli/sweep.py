@@ -1,12 +1,9 @@
 """`alf-tui sweep`."""
 
-import sys
-
 import click
 
 from alf_tui.cli._line import errand
-from alf_tui.cli.board import table
-from alf_tui.errors import Exit
+from alf_tui.cli.board import conclude
 
 
 @click.command("sweep")
@@ -15,7 +12,4 @@ def command() -> None:
 
     Exits with 3 if a row needs you.
     """
-    board = errand("sweep", "asked")[2]
-    click.echo(table(board))
-    if any(row.needs_person for row in board.rows):
-        sys.exit(Exit.NEEDS_PERSON)
+    conclude(errand("sweep", "asked")[2])

@@ -65,11 +65,18 @@ def parse(text: str, project: Project) -> Config:
         # A misspelt key also makes the right one missing, and the misspelling is the cause.
         first = min(error.errors(), key=lambda each: each["type"] != "extra_forbidden")
         raise _mistake(_line(first["loc"], lines), _explain(first)) from None
-    for role_name, role in config.roles.items():
-        for name in role.agents:
+    lists: dict[Place, list[str]] = {
+        ("roles", name, "agents"): role.agents for name, role in config.roles.items()
+    }
+    for number, route in enumerate(config.routes):
+        lists |= {("routes", number, "agents", name): agents for name, agents in route.agents.items()}
+    for place, names in lists.items():
+        for name in names:
             if name not in config.agents:
-                where = _line(("roles", role_name, "agents"), lines)
-                raise _mistake(where, f"no agent is named {name}.{_nearest(name, config.agents)}")
+                raise _mistake(
+                    _line(place, lines), f"no agent is named {name}.{_nearest(name, config.agents)}"
+                )
+    for role_name in config.roles:
         if role_name not in ("developer", "reviewer"):
             for meant in difflib.get_close_matches(role_name.lower(), ("developer", "reviewer"), 1, 0.8):
                 raise _mistake(lines["roles", role_name], f"unknown role {role_name}. Did you mean {meant}?")
@@ -127,5 +134,5 @@ def _keys(kind: Any, place: Sequence[str | int]) -> list[str]:
     if isinstance(kind, type) and issubclass(kind, BaseModel):
         fields = {field.alias or name: field.annotation for name, field in kind.model_fields.items()}
         return _keys(fields[str(place[0])], place[1:]) if place else list(fields)
-    first, second = get_args(kind)
-    return _keys(first, place) if second is type(None) else _keys(second, place[1:])
+    inner = get_args(kind)
+    return _keys(inner[0], place) if inner[-1] is type(None) else _keys(inner[-1], place[1:])

@@ -8,6 +8,7 @@ import jinja2
 from jinja2 import meta
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, model_validator
 
+from alf_tui.gates.risk import Risk
 from alf_tui.gates.scope import GUARDED
 from seats.agents.adapter import Agent
 from seats.agents.registry import ADAPTERS
@@ -136,6 +137,22 @@ class Services(Section):
     down: Command | None = None
 
 
+class Route(Section):
+    """Every condition that it gives must hold."""
+
+    labels: Words = []  # any of them
+    paths: Words = []
+    risk: Risk | None = None  # this or higher
+    agents: dict[str, Words]  # by role
+
+
+class Planning(Section):
+    tickets: Annotated[str, AfterValidator(_inside)] | None = None  # None: the forge's issues, else .scratch
+    decisions: Annotated[str, AfterValidator(_inside)] = "docs/adr"
+    approve: Literal["always", "above-low"] = "always"
+    label: str = "alf:spec"
+
+
 class Templates(Section):
     branch: Annotated[str, _takes("target", "id", "slug")] = "alf/{{ target }}/{{ id }}-{{ slug }}"
     commit: Annotated[str, _takes("subject", "summary", "title", "key", "id")] = (
@@ -164,6 +181,10 @@ class Config(Section):
     readable: Words = []
     agents: dict[str, AgentConfig] = {}
     roles: dict[str, Role] = {}
+    risk: dict[Risk, Words] = {}
+    routes: list[Route] = []
+    planning: Planning = Planning()
+    related: dict[Annotated[str, Field(pattern=r"^[\w.-]+$")], str] = {}
     templates: Templates = Templates()
 
     def role(self, name: str, *, writes: bool) -> Role:

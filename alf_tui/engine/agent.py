@@ -22,6 +22,7 @@ from seats.seat import Seat
 
 CORRECTIONS = 2
 _LIMIT_SECONDS = 300  # how long to leave an agent that does not say when its limit resets
+_SOON = 20  # or that names a time that has passed, as when two clocks differ
 _CAPS = {"timeout": "time", "turns": "turns", "money": "money", "output": "output"}
 
 Gate = Callable[[Context[Any], Any], str | None]  # a complaint about the envelope, or None
@@ -37,6 +38,7 @@ class Agent(Action):
     brief: Callable[[Context[Any]], Mapping[str, object]] | None = None  # more for the prompt than `data`
     writes: bool = False
     reviews: bool = False  # it judges the run's work, so its vendor is kept apart from the authors'
+    drafts: bool = False  # its envelope is the run's work, so it counts as an author
     bare: bool = False  # it only reads, and perhaps a stranger's code: no `setup` runs and nothing is copied
     spends: bool = True
 
@@ -148,7 +150,7 @@ class _Call:
         step, context, crew, resumed = self.step, self.context, self.crew, self.handle is not None
         prompt = ""
         if not (resumed and crew.complaint):
-            values = {"resumed": resumed, **prompts.standing_orders(context, self.role)}
+            values = {"resumed": resumed, **prompts.standing_orders(context, self.role, step.prompt)}
             prompt = prompts.render(
                 context, step.prompt, {**values, **(step.brief(context) if step.brief else {})}
             )
@@ -179,8 +181,8 @@ class _Call:
         complaints = [complaint, *(gate(self.context, envelope) for gate in step.gates)]
         if complaint := "\n".join(filter(None, complaints)):
             return self._correct("gate", complaint, done)
-        if step.reviews:
-            self._credit(crew.reviewers)
+        if step.reviews or step.drafts:
+            self._credit(crew.reviewers if step.reviews else crew.authors)
         return step.then(self.context, envelope)
 
     def _trouble(self, done: jobs.Done, report: Report) -> Again | None:
@@ -194,7 +196,9 @@ class _Call:
             raise Interrupted
         if report.trouble == "usage_limit":
             resets = report.resets_at or 0
-            factory.facts("limit").set(name, resets if resets > time.time() else time.time() + _LIMIT_SECONDS)
+            factory.facts("limit").set(
+                name, resets if resets > time.time() else time.time() + (_SOON if resets else _LIMIT_SECONDS)
+            )
             return Again(f"{name} is at its usage limit")
         if report.trouble in ("signed_out", "billing"):
             why = "signed out" if report.trouble == "signed_out" else "out of credit"

@@ -25,7 +25,7 @@ def installed(config: Config, names: Sequence[str]) -> list[Agent]:
 
 def cast(context: Context[Any], name: str, role: Role, *, writes: bool, reviews: bool) -> Cast | Again:
     factory, crew = context.factory, context.data.crew
-    names = [crew.pins[name]] if name in crew.pins else role.agents
+    names = [crew.pins[name]] if name in crew.pins else crew.routes.get(name) or role.agents
     present = installed(factory.config, names)
     unfit = {each: "not installed" for each in names if all(agent.name != each for agent in present)}
     unfit |= factory.signed_out
@@ -33,7 +33,7 @@ def cast(context: Context[Any], name: str, role: Role, *, writes: bool, reviews:
     if not able:
         reasons = "\n".join(f"{each}: {unfit[each]}" for each in names)
         said = f"No agent can be the {name.title()}\n{reasons}\n`alf-tui doctor` says how to mend each."
-        raise Stop("cannot_start", said, pause=name not in crew.pins)
+        raise Stop("cannot_start", said, pause=names == role.agents)
     vendors = [hand.vendor for hand in crew.authors]
     if reviews:
         able = _apart(able, vendors) or _apart(able, vendors[-1:]) or able
@@ -41,7 +41,10 @@ def cast(context: Context[Any], name: str, role: Role, *, writes: bool, reviews:
         able.sort(key=lambda agent: agent.name != current.agent)
     if writes:
         # A stand-in for an agent at its limit must not leave the work without a second vendor.
-        judges = installed(factory.config, factory.config.role("reviewer", writes=False).agents)
+        judges = installed(
+            factory.config,
+            crew.routes.get("reviewer") or factory.config.role("reviewer", writes=False).agents,
+        )
         judges = [agent for agent in judges if agent.name not in factory.signed_out]
         if _apart(judges, [*vendors, able[0].vendor]):
             able = [agent for agent in able if _apart(judges, [*vendors, agent.vendor])]

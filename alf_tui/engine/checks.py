@@ -6,12 +6,11 @@ from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass
 from typing import Any, Literal
 
-from pathspec import GitIgnoreSpec
-
 from alf_tui.config.schema import Check
 from alf_tui.engine import jobs, seating
 from alf_tui.engine.context import Context
 from alf_tui.engine.factory import Factory
+from alf_tui.gates.risk import touches
 from alf_tui.store import jobs as records
 from seats.jobs.job import Job
 
@@ -36,11 +35,7 @@ def due(context: Context[Any]) -> dict[str, Check]:
     if not any(check.paths for check in checks.values()):
         return checks
     paths = context.factory.repository.changed(work.on.commit, work.tip)
-    return {
-        name: check
-        for name, check in checks.items()
-        if not check.paths or any(GitIgnoreSpec.from_lines(check.paths).match_files(paths))
-    }
+    return {name: check for name, check in checks.items() if not check.paths or touches(check.paths, paths)}
 
 
 def is_green(factory: Factory, tree: str, checks: Mapping[str, Check]) -> bool:

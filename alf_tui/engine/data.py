@@ -26,6 +26,7 @@ class Crew(BaseModel):
 
     conversations: dict[str, Conversation] = {}
     pins: dict[str, str] = {}  # the agent that the person handed the role to
+    routes: dict[str, list[str]] = {}  # the agents that this run has in place of the role's own
     spent: dict[str, float] = {}  # since the run last set off
     authors: list[Hand] = []
     reviewers: list[Hand] = []

@@ -147,7 +147,9 @@ def policy(factory: Factory, seat: Seat, order: Order) -> Policy:
         git_dir=str(project.git_dir),
         checkout=str(project.checkout),
         writable=absolute(*config.writable, *order.writable),
-        readable=absolute(*config.readable, *order.readable, str(project.state / "guard")),
+        readable=absolute(
+            *config.readable, *config.related.values(), *order.readable, str(project.state / "guard")
+        ),
         protected=absolute(*order.protected),
         hidden=(str(project.state.parent),),  # other repositories' stores too
         credentials=tuple(order.credentials),

@@ -83,7 +83,7 @@ def receive(workflow: Workflow, run: Run, signal: Signal, now: float) -> Move:
     """The signal is one that the run accepts."""
     data = workflow.data.model_validate(run.data)
     edge = _edges(workflow, run, data)[signal.name]
-    if run.status is not Status.ACTIVE and signal.name in ("unpark", "reject", "rework"):
+    if run.status is not Status.ACTIVE and signal.name in ("unpark", "reject", "rework", "answer", "approve"):
         data.counters, data.crew.spent = {}, {}
     given = {**signal.payload, "name": signal.name, "parked": run.reason and vars(run.reason)}
     said = signal.payload.get("note") or signal.payload.get("text") or ""

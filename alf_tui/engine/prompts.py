@@ -7,7 +7,7 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from jinja2 import Environment, FileSystemBytecodeCache, FileSystemLoader, StrictUndefined
+from jinja2 import Environment, FileSystemBytecodeCache, FileSystemLoader, StrictUndefined, TemplateError
 
 from alf_tui.config.schema import Role
 from alf_tui.engine.context import Context
@@ -16,20 +16,28 @@ from alf_tui.forges import markup
 
 _STANDARDS = ("AGENTS.md", "CLAUDE.md")
 _DOCUMENT = 100_000  # characters
+_ADRS = 20_000
 
 
 def render(context: Context[Any], template: str, values: Mapping[str, object]) -> str:
     project = context.factory.project
     folders = (project.settings / "prompts", *context.workflow.prompts, Path(__file__).parent)
     templates = _environment(folders, project.state / "templates")
-    return templates.get_template(template).render(data=context.data, **values)
+    try:
+        return templates.get_template(template).render(data=context.data, **values)
+    except TemplateError as error:
+        raise Stop("cannot_start", f"The template {template} is broken: {error}", pause=True) from None
 
 
-def standing_orders(context: Context[Any], role: Role) -> dict[str, dict[str, str]]:
+def standing_orders(context: Context[Any], role: Role, prompt: str) -> dict[str, dict[str, str]]:
     """From the person's checkout, where no agent can have edited them."""
     checkout = context.factory.project.checkout
-    texts = {_read(checkout / name): name for name in reversed(_STANDARDS) if (checkout / name).is_file()}
-    skills = {}
+    paths = [
+        *(checkout / name for name in _STANDARDS),
+        context.factory.project.settings / "prompts" / f"also-{prompt}",
+    ]
+    texts = {_read(path): path.name for path in reversed(paths) if path.is_file()}
+    adrs, skills = _adrs(checkout / context.factory.config.planning.decisions), {}
     for name in role.skills:
         path = checkout / os.path.expanduser(name)
         try:
@@ -38,13 +46,27 @@ def standing_orders(context: Context[Any], role: Role) -> dict[str, dict[str, st
             raise Stop(
                 "cannot_start", f"The skill {name} cannot be read: {error.strerror}", pause=True
             ) from None
-    return {"standards": {name: text for text, name in reversed(texts.items())}, "skills": skills}
+    return {
+        "standards": {name: text for text, name in reversed(texts.items())},
+        "skills": skills,
+        "adrs": adrs,
+    }
 
 
 def tagged(text: str, tag: str, name: str = "") -> str:
     """Outside text between tags that it cannot close."""
     inside = re.sub(rf"(?i)<(?=\s*/\s*{tag}\s*>)", "&lt;", text.strip("\n"))
     return f"<{tag}{f' name={name!r}' if name else ''}>\n{inside}\n</{tag}>"
+
+
+def _adrs(folder: Path) -> dict[str, str]:
+    """The newest in full, and of the rest their titles."""
+    found, room = {}, _ADRS
+    for path in sorted(folder.glob("[0-9]*.md"), reverse=True)[:200]:
+        text = _read(path)
+        room -= len(text)
+        found[path.name] = text if room > 0 else text.partition("\n")[0][:200]
+    return dict(reversed(found.items()))
 
 
 def _read(path: Path) -> str:

@@ -4,6 +4,7 @@ import threading
 from collections.abc import Callable
 from contextlib import suppress
 from itertools import count
+from pathlib import Path
 
 from alf_tui.errors import Delayed
 from alf_tui.forges.forge import Forge
@@ -19,6 +20,7 @@ class Targets:
         self._facts, self._checkout = Facts(store, "target"), store.project.checkout
         self._lock = threading.Lock()
         self._open: dict[str, Tracker] = {}
+        self._elsewhere: dict[tuple[Path, str], Tracker] = {}
         self.started: dict[str, tuple[str, Tracker]] = {}  # in this call; each with its name
 
     def start(self, text: str) -> None:
@@ -41,6 +43,12 @@ class Targets:
             if name not in self._open:
                 self._open[name] = open_target(self._facts.get(name)["target"], self._checkout, self._forge())
             return self._open[name]
+
+    def is_done(self, checkout: Path, target: str) -> bool:
+        """Whether a ticket of another repository is, as that one's line marks it when it is merged."""
+        if (checkout, target) not in self._elsewhere:
+            self._elsewhere[checkout, target] = open_target(target, checkout)
+        return all(ticket.done for ticket in self._elsewhere[checkout, target].read().tickets)
 
     def owns(self, path: str) -> bool:
         """Whether this path of the repository is a ticket file."""

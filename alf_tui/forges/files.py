@@ -157,6 +157,11 @@ class _Folder(_Files):
             for ticket in self._holders(ticket_id):
                 ticket.file.edit(partial(ticket.note, text))
 
+    def rewrite(self, ticket_id: str, old: str, new: str) -> None:
+        with self._lock:
+            for ticket in self._holders(ticket_id):
+                ticket.file.rewrite(old, new)
+
     def close(self, ticket_id: str) -> None:
         with self._lock:
             holders = self._holders(ticket_id)
@@ -247,6 +252,10 @@ class _PlanFile(_Files):
         if message:
             notes += [new_note(text, starts[ticket.top], message) for ticket in tickets]
         return join_notes(text, notes)
+
+    def rewrite(self, ticket_id: str, old: str, new: str) -> None:
+        with self._lock:
+            self._file.rewrite(old, new)
 
     def close(self, ticket_id: str) -> None:
         with self._lock:

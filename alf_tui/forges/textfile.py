@@ -7,6 +7,8 @@ from collections.abc import Callable
 from contextlib import suppress
 
 from alf_tui.errors import UsageError
+from alf_tui.tickets.markdown import LINE_END
+from alf_tui.tickets.notes import without_notes
 
 BOM = "\ufeff"
 _CLOCK_STEP_NS = 2_000_000_000  # the coarsest file times in use
@@ -60,6 +62,18 @@ class TextFile:
             except OSError as error:
                 raise UsageError(f"Cannot write to {self.path}: {error.strerror}.") from error
         raise UsageError(f"Cannot write to {self.path}: something else keeps changing it.")
+
+    def rewrite(self, old: str, new: str) -> None:
+        """Replace a ticket's text, if it is still there, in the file's own line ends."""
+
+        def change() -> str:
+            first = LINE_END.search(self.text)
+            text, was, now = LINE_END.sub("\n", without_notes(self.text)), old.strip(), new.strip()
+            if was not in text or (was in now and now in text):
+                return self.text
+            return text.replace(was, now, 1).replace("\n", first[0] if first else "\n")
+
+        self.edit(change)
 
     def _replace(self, before: str, after: str) -> bool:
         import tempfile

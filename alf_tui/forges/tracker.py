@@ -49,5 +49,8 @@ class Tracker(Protocol):
     def note(self, ticket_id: str | None, text: str | None) -> None:
         """Put the line's one note on a ticket (on the plan itself for None); no text removes it."""
 
+    def rewrite(self, ticket_id: str, old: str, new: str) -> None:
+        """Give a ticket a new `text`, unless it no longer has the old one."""
+
     def close(self, ticket_id: str) -> None:
         """Mark a ticket done."""

@@ -32,6 +32,7 @@ def assess(parsed: Sequence[Parsed]) -> list[Ticket]:
             criteria=ticket.criteria,
             blocked_by=tuple(reading.ids),
             done=ticket.done,
+            traits=ticket.traits,
             problems=(
                 *_own_problems(ticket),
                 *_blocker_problems(reading, directory),

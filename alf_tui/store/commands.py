@@ -1,12 +1,16 @@
 """The person's commands. Each is a signal, whether it comes from a key or the command line."""
 
 import os
+import re
+from pathlib import Path
 
 from alf_tui.errors import UsageError
 from alf_tui.store import notes, signals
-from alf_tui.store.board import Row
+from alf_tui.store.board import Board, Row
 from alf_tui.store.database import Store
 from alf_tui.store.signals import Signal
+
+MAX_REQUEST = 200_000  # characters
 
 _WHY_NOT = {
     "approve": "has nothing to approve",
@@ -36,7 +40,8 @@ def tell_engine(store: Store, name: str, **payload: object) -> int:
 
 def begin(store: Store, workflow: str, name: str, **data: object) -> str:
     """Ask for a run of a workflow, and return its key."""
-    key = f"{workflow}/{name}-{os.urandom(2).hex()}"
+    words = "-".join(re.findall(r"[^\W_]+", name[:200].lower())[:4])[:24].strip("-")
+    key = f"{workflow}/{words or 'new'}-{os.urandom(2).hex()}"
     tell_engine(store, "begin", workflow=workflow, key=key, data=data)
     return key
 
@@ -48,3 +53,34 @@ def leave_note(store: Store, row: Row, text: str, file: str | None = None, line:
         raise UsageError(f"{row.key} takes no notes. {where}")
     notes.add(store, row.card.pr, text, file, line)
     begin(store, "sweep", "notes")
+
+
+def request_text(given: str, folder: Path) -> str:
+    """A request as it was typed, or the file that it names."""
+    text = given.strip()
+    path = folder / os.path.expanduser(text)
+    if text and os.path.isfile(path):
+        try:
+            with path.open(encoding="utf-8-sig") as file:
+                text = file.read(MAX_REQUEST + 1).strip()
+        except UnicodeDecodeError:
+            raise UsageError(f"{given} is not UTF-8 text. Save it as Markdown or plain text.") from None
+    elif re.fullmatch(r"[^\s]+\.(?:md|markdown|txt|rst)", text, re.I):
+        raise UsageError(f"There is no file {given}.")
+    if not text or len(text) > MAX_REQUEST:
+        raise UsageError(
+            f"The request is {f'over {MAX_REQUEST:,} characters. Split it' if text else 'empty'}."
+        )
+    return text
+
+
+def refused(board: Board) -> list[str]:
+    """The keys of the tickets that the readiness gate has refused."""
+    keys = [
+        row.key for row in board.rows if row.reason and row.reason.code == "not_ready" and not row.card.base
+    ]
+    if not keys:
+        raise UsageError(
+            "No ticket on the board is refused. `alf-tui run TARGET --budget 0` puts a target there."
+        )
+    return keys

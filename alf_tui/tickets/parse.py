@@ -9,6 +9,7 @@ from alf_tui.tickets.blockers import NUMBER, Statement, ticket_id
 from alf_tui.tickets.fields import Field, Kind, label, read_fields, split_labels
 from alf_tui.tickets.markdown import CODE_SPAN, LINE_END, Line, scan
 from alf_tui.tickets.notes import without_notes
+from alf_tui.tickets.traits import NO_TRAITS, Traits, read_traits
 
 _DONE = re.compile(
     r"[\W_]*(?:x\] \W*)?(?:done|closed|resolved|completed?|finished|fixed|implemented|merged|shipped"
@@ -45,6 +46,7 @@ class Parsed:
     placeholder: str = ""  # the first line that holds one
     done: bool = False
     unreadable: str = ""  # why, and what to do about it
+    traits: Traits = NO_TRAITS
     top: int = 0  # the line above which a note or a new status goes
     statuses: tuple[tuple[int, bool], ...] = ()  # each one's line, and whether its label is on it
 
@@ -95,6 +97,7 @@ def parse_lines(lines: Sequence[Line], heading: Line | None, text: str, id: str,
         ),
         placeholder=_placeholder(what, checklist),
         done=any(_DONE.match(field.value.text) for field in statuses if field.value),
+        traits=read_traits(line for line in lines if line.number not in comments and line is not heading),
         top=_top(lines, heading),
         statuses=tuple(_status_place(field) for field in statuses),
     )

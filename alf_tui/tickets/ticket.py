@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass
 
+from alf_tui.tickets.traits import NO_TRAITS, Traits
+
 
 @dataclass(frozen=True)
 class Problem:
@@ -23,6 +25,7 @@ class Ticket:
     blocked_by: tuple[str, ...] = ()
     done: bool = False
     problems: tuple[Problem, ...] = ()
+    traits: Traits = NO_TRAITS
     taken: str = ""  # how somebody else has it, as in "assigned to NAME"
 
     @property

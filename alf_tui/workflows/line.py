@@ -13,12 +13,19 @@ from alf_tui.engine.options import Options
 from alf_tui.errors import EngineRunning, UsageError
 from alf_tui.forges.targets import absolute
 from alf_tui.project import CONFIG, Project
-from alf_tui.workflows import approval, guardian, review, ticket
+from alf_tui.workflows import approval, guardian, repair, request, review, ticket
 from alf_tui.workflows.ticket.watch_drafts import DraftWatcher
 from alf_tui.workflows.ticket.watch_parks import ParkWatcher
 from alf_tui.workflows.ticket.watch_tickets import TicketWatcher
 
-WORKFLOWS = (ticket.WORKFLOW, approval.WORKFLOW, review.WORKFLOW, *guardian.WORKFLOWS)
+WORKFLOWS = (
+    ticket.WORKFLOW,
+    approval.WORKFLOW,
+    request.WORKFLOW,
+    repair.WORKFLOW,
+    review.WORKFLOW,
+    *guardian.WORKFLOWS,
+)
 # Plans after tickets, so that no edit reaches a ticket before it has withdrawn the plan's approval.
 WATCHERS = (DraftWatcher, TicketWatcher, approval.PlanWatcher, ParkWatcher, guardian.ThreadWatcher)
 

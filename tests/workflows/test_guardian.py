@@ -4,6 +4,7 @@ import pytest
 
 from alf_tui.store import notes
 from tests.support.factory import eventually, finding, found
+from tests.support.planning import calls
 
 
 def verdicts(*given):
@@ -13,12 +14,6 @@ def verdicts(*given):
         for each in given
     ]
     return {"say": {"verdicts": [{"thread": number, **each} for number, each in enumerate(fields, 1)]}}
-
-
-def sweeps(factory):
-    logs = (factory.stage / "calls").glob("guardian-*.jsonl")
-    calls = [call for log in logs for call in factory.calls("guardian", log.stem.partition("-")[2])]
-    return sorted(calls, key=lambda call: call["at"])
 
 
 def replies(factory, ticket):
@@ -35,7 +30,7 @@ def draft(factory):
 
 def test_with_nothing_to_do_no_agent_starts(factory, draft):
     factory.alf("sweep")
-    assert not sweeps(factory) and factory.flags() == {"1": "DONE"}
+    assert not calls(factory, "guardian") and factory.flags() == {"1": "DONE"}
 
 
 def test_each_thread_goes_through_the_ladder_and_gets_one_reply(factory, draft):
@@ -53,7 +48,7 @@ def test_each_thread_goes_through_the_ladder_and_gets_one_reply(factory, draft):
     factory.script("guardian", "any", {**verdicts(*given.values()), "shell": seen})
     factory.script("developer", 1, {"write": {"t1.txt": "header\n1\n"}})
     factory.alf("sweep"), factory.alf("sweep")
-    [sweep], row = sweeps(factory), factory.rows()["1"]
+    [sweep], row = calls(factory, "guardian"), factory.rows()["1"]
     assert sweep["seat"] == "Guardian" and "Note 5" in sweep["prompt"] and "Write file 1." in sweep["prompt"]
     assert (factory.stage / "calls/seen").read_text() == "1\n"
     assert [expected in reply for expected, [reply] in zip(given, replies(factory, 1), strict=True)] == [
@@ -94,7 +89,7 @@ def test_drafts_are_swept_five_to_an_agent_start(factory):
         notes.add(factory.store, row.card.pr, "Why?")
     factory.script("guardian", "any", verdicts(*[("question", "Because.")] * 5))
     factory.run()
-    assert len(sweeps(factory)) == 2 and all(
+    assert len(calls(factory, "guardian")) == 2 and all(
         replies(factory, number) == [["Because."]] for number in range(1, 11)
     )
 
@@ -103,9 +98,9 @@ def test_a_missing_verdict_is_corrected(factory, draft):
     factory.alf("note", "1", "Why?")
     factory.script("guardian", "any", verdicts(), verdicts(("question", "Because.")))
     factory.alf("sweep")
-    assert [call["step"] for call in sweeps(factory)] == ["sweep", "correct"] and replies(factory, 1) == [
-        ["Because."]
-    ]
+    assert [call["step"] for call in calls(factory, "guardian")] == ["sweep", "correct"] and replies(
+        factory, 1
+    ) == [["Because."]]
 
 
 def test_what_the_work_should_be_is_the_persons_to_answer(factory, draft):

@@ -187,6 +187,7 @@ class Reader:
     def _finish(self, ticket: Ticket) -> Ticket:
         issue = self._issues[self._id(ticket.id)]
         blockers = tuple(map(self._id, ticket.blocked_by))
+        labels = [label.casefold() for label in issue.labels if label != NOTE_LABEL]
         alias = r"(?:https://host/issues/|#)?(\d{11})"
         problems = [
             _UNTRUSTED
@@ -212,6 +213,7 @@ class Reader:
             blocked_by=blockers,
             problems=tuple(problems),
             taken=self._taken(issue),
+            traits=replace(ticket.traits, labels=(*ticket.traits.labels, *labels)),
         )
 
     def _taken(self, issue: Issue) -> str:

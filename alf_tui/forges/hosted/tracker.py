@@ -93,6 +93,15 @@ class IssueTracker:
             if bool(text) != any(label["name"].lower() == NOTE_LABEL for label in labels):
                 host.label(ticket_id, bool(text))
 
+    def rewrite(self, ticket_id: str, old: str, new: str) -> None:
+        path = f"{self._host.path}/issues/{ticket_id}"
+        issue = self._host.wire.get(path)
+        heading = f"# {issue['title']}\n\n"
+        if (heading + (issue["body"] or "")).split() == old.split():
+            self._host.wire.write("PATCH", path, {"body": markup.defuse(new.removeprefix(heading))})
+        with self._reading:
+            self._last = None
+
     def close(self, ticket_id: str) -> None:
         host = self._host
         path = f"{host.path}/issues/{ticket_id}"

@@ -56,7 +56,7 @@ STEPS = [
         State.RECEIVED,
         says="readiness gate",
     ),
-    Step("taken", Wait(flag=Flag.SKIP), {"changed": "gate"}, says=lambda data: data.ticket.taken),
+    Step("taken", Wait(flag=Flag.SKIP), {"changed": "gate"}, says=lambda data: data.aside),
     Step(
         "resume",
         Code(intake.resume),

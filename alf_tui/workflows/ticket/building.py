@@ -11,6 +11,7 @@ from alf_tui.errors import UsageError
 from alf_tui.forges import markup
 from alf_tui.gates import diff, limits, scope
 from alf_tui.gates.secrets import redact, secrets
+from alf_tui.workflows.ticket import routing
 from alf_tui.workflows.ticket.data import Report, TicketData, Todo
 from seats.text import one_line, printable
 
@@ -89,6 +90,7 @@ def commit(context: Context[TicketData]) -> Result | str:
             "These paths are guarded. They must be left as they were, unless the ticket or a note names them."
         )
         return _failed(context, "out_of_scope", said + remedy)
+    routing.route(context, [change.path for change in changes])
     context.note("gate", f"the diff passes its gates: {len(changes)} file{'s' * (len(changes) > 1)}")
     return "passed"
 

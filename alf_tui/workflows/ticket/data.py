@@ -7,6 +7,7 @@ from pydantic import BaseModel, Field, model_validator
 from alf_tui.engine.data import Data
 from alf_tui.forges.forge import Thread
 from alf_tui.gates.ladder import Finding, Judged
+from alf_tui.gates.risk import Risk
 from alf_tui.tickets.ticket import Ticket
 
 NAME = "ticket"
@@ -88,6 +89,8 @@ class Hold(BaseModel):
 
 class TicketData(Data):
     ticket: Ticket
+    risk: Risk = "medium"
+    aside: str = ""  # why it is not the line's to build
     closed: bool = False
     orphaned: bool = False  # parked for a cancelled blocker
     passed_over: list[str] = []  # cancelled blockers that the person said to go on without

@@ -6,8 +6,10 @@ from alf_tui.engine.context import Context
 from alf_tui.engine.data import Crew
 from alf_tui.engine.workflow import Result, Stop
 from alf_tui.store.runs import Status
-from alf_tui.workflows.ticket import basing, subjects
+from alf_tui.workflows import request
+from alf_tui.workflows.ticket import basing, routing, subjects
 from alf_tui.workflows.ticket.data import Raised, Subject, TicketData, Todo
+from seats.text import changes, one_line
 
 
 def gate(context: Context[TicketData]) -> Result | str:
@@ -20,7 +22,16 @@ def gate(context: Context[TicketData]) -> Result | str:
         Subject.model_validate(given) if given else Subject(ticket=data.ticket, blockers=data.blockers),
     )
     data.closed = data.ticket.done
-    return "done" if data.closed else "taken" if data.ticket.taken else _readiness(context)
+    if data.closed:
+        return "done"
+    if data.ticket.taken:
+        data.aside = data.ticket.taken
+        return "taken"
+    if context.factory.config.planning.label.casefold() in data.ticket.traits.labels and data.ticket.text:
+        start = request.of_ticket(context.factory, context.key, context.run.target, data.ticket)
+        data.aside = f"a spec, planned as {start.key}"
+        return Result("taken", starts=[start])
+    return _readiness(context)
 
 
 def resume(context: Context[TicketData]) -> Result | str:
@@ -97,16 +108,22 @@ def orphan(context: Context[TicketData]) -> Result:
 def _take(context: Context[TicketData], subject: Subject) -> None:
     data, ticket = context.data, subject.ticket
     if data.begun and ticket.essence != data.ticket.essence:
-        data.todo.edit = "\n".join(filter(None, [data.todo.edit, subjects.difference(data.ticket, ticket)]))
+        data.todo.edit = "\n".join(filter(None, [data.todo.edit, changes(data.ticket.text, ticket.text)]))
         data.reviewed = None
     data.orphaned = False
     data.ticket, data.title, data.source = ticket, ticket.title, ticket.source
     data.blockers = [key for key in subject.blockers if key not in data.passed_over]
+    routing.route(context)
     context.write("ticket.md", ticket.text)
 
 
 def _readiness(context: Context[TicketData]) -> Result | str:
     messages = [problem.message for problem in context.data.ticket.problems]
+    named, known = context.data.ticket.traits.agent, context.factory.config.agents
+    if named and not routing.named_agent(context):
+        messages.append(
+            f'Its "Agent:" names {one_line(named, 40)}. Name one of {", ".join(known)}, or remove it.'
+        )
     if not messages:
         return "ready"
     return Result("refused", "\n".join([*messages, "", "Edit the ticket, and the gate runs again."]))

@@ -9,6 +9,7 @@ from alf_tui.errors import Delayed, UsageError
 from alf_tui.forges.tracker import Listing
 from alf_tui.store.runs import Run, Status
 from alf_tui.store.signals import Signal
+from alf_tui.tickets.ticket import Ticket
 from alf_tui.workflows import approval
 from alf_tui.workflows.ticket.data import NAME, TicketData
 from alf_tui.workflows.ticket.subjects import Subjects, edited
@@ -43,7 +44,7 @@ class TicketWatcher:
                 yield error
                 continue
             last = self._compared.get(name)
-            if not (last and last[0] is listing and last[1] == moves):
+            if not (last and last[0] is listing and last[1] == moves) or factory.config.related:
                 self._compared[name] = listing, moves
                 subjects = Subjects(factory, name, listing)
                 yield from filter(None, (self._news(run, subjects) for run in runs[name]))
@@ -77,12 +78,7 @@ class TicketWatcher:
         blockers = [key for key in subjects.blockers(new) if key not in data.passed_over]
         reopened = data.closed and (rewritten or not data.work.landed)
         if reopened or (
-            not data.begun
-            and (
-                rewritten
-                or (new.problems, new.taken) != (old.problems, old.taken)
-                or blockers != data.blockers
-            )
+            not data.begun and (rewritten or _standing(new) != _standing(old) or blockers != data.blockers)
         ):
             return signal("changed", subject=subjects.subject(new).model_dump(mode="json"))
         if rewritten and run.reason and run.reason.code == "not_ready":
@@ -96,3 +92,8 @@ class TicketWatcher:
                     "orphaned", text=f"Its blocker {key} will not be merged ({blocker.card.says})\n{remedy}"
                 )
         return signal("unpark") if data.orphaned and run.reason else None
+
+
+def _standing(ticket: Ticket) -> object:
+    """What the gate looks at besides its text."""
+    return ticket.problems, ticket.taken, ticket.traits

@@ -1,0 +1,22 @@
+"""`alf-tui plan`."""
+
+from pathlib import Path
+
+import click
+
+from alf_tui.cli._line import errand
+from alf_tui.cli.board import conclude
+
+
+@click.command("plan")
+@click.argument("request", metavar="TEXT|FILE")
+@click.option("--risk", type=click.Choice(["low", "medium", "high"]), help="The least that it may be given.")
+def command(request: str, risk: str | None) -> None:
+    """Take a request through decisions, a spec and a plan, to tickets.
+
+    It stops at each question and approval, with exit code 3. Give `answer` or `approve`, then `run`.
+    """
+    from alf_tui.store.commands import request_text
+
+    text = request_text(request, Path.cwd())
+    conclude(errand("request", text, text=text, floor=risk)[2])

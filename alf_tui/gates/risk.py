@@ -1,0 +1,36 @@
+"""How risky work is. Whoever speaks can only raise it."""
+
+import re
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Literal, get_args
+
+from pathspec import GitIgnoreSpec
+
+Risk = Literal["low", "medium", "high"]
+LEVELS: tuple[Risk, ...] = get_args(Risk)
+_PATH = re.compile(r"(?<![\w/:.-])(?:[\w.@-]{1,100}/){0,20}[\w@-]{0,100}[./][\w./-]{0,100}(?<!\.)")
+
+
+def highest(*risks: Risk | None) -> Risk:
+    return max(filter(None, risks), key=LEVELS.index, default="low")
+
+
+def stated(field: str, labels: Iterable[str]) -> Risk | None:
+    """From a `Risk:` field such as "High (touches billing)", or a label such as `risk:high` or `low-risk`."""
+    words = [re.findall("[a-z]+", text) for text in (f"risk {field}", *labels)]
+    named = [level for level in LEVELS for each in words if set(each[:2]) == {"risk", level}]
+    return highest(*named) if named else None
+
+
+def of_paths(rules: Mapping[Risk, Sequence[str]], paths: Sequence[str]) -> Risk | None:
+    hit = [level for level, patterns in rules.items() if touches(patterns, paths)]
+    return highest(*hit) if hit else None
+
+
+def touches(patterns: Sequence[str], paths: Sequence[str]) -> bool:
+    return any(GitIgnoreSpec.from_lines(patterns).match_files(paths))
+
+
+def paths_in(text: str) -> list[str]:
+    """What may be paths, in a ticket that is yet to be built."""
+    return list(dict.fromkeys(found.removeprefix("./") for found in _PATH.findall(text) if found.strip("./")))
