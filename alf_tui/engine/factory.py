@@ -7,6 +7,7 @@ from collections.abc import Callable
 from functools import lru_cache
 
 from alf_tui.branches.trunk import Trunk
+from alf_tui.codemap.atlas import CACHE, Atlas
 from alf_tui.config.load import load
 from alf_tui.engine.ledger import Ledger
 from alf_tui.engine.services import Services
@@ -45,6 +46,7 @@ class Factory:
         self.services = Services(self.store)
         self.guard = install(project.state / "guard")
         self.leave = threading.Event()  # the engine is going, and its jobs stay
+        self.atlas = Atlas(self.repository, project.state / CACHE, self.leave)
         self.exclusive = threading.Lock()
         self.signed_out: dict[str, str] = {}  # why each of these agents is passed over
         self.on_cost: Callable[[], None] = lambda: None

@@ -17,6 +17,7 @@ from alf_tui.workflows import approval, guardian, repair, request, review, ticke
 from alf_tui.workflows.ticket.watch_drafts import DraftWatcher
 from alf_tui.workflows.ticket.watch_parks import ParkWatcher
 from alf_tui.workflows.ticket.watch_tickets import TicketWatcher
+from alf_tui.workflows.watch_map import MapWatcher
 
 WORKFLOWS = (
     ticket.WORKFLOW,
@@ -27,7 +28,14 @@ WORKFLOWS = (
     *guardian.WORKFLOWS,
 )
 # Plans after tickets, so that no edit reaches a ticket before it has withdrawn the plan's approval.
-WATCHERS = (DraftWatcher, TicketWatcher, approval.PlanWatcher, ParkWatcher, guardian.ThreadWatcher)
+WATCHERS = (
+    MapWatcher,
+    DraftWatcher,
+    TicketWatcher,
+    approval.PlanWatcher,
+    ParkWatcher,
+    guardian.ThreadWatcher,
+)
 
 
 def lock(project: Project) -> FileLock:

@@ -26,7 +26,7 @@ from alf_tui.workflows.ticket.data import NAME, Report, Review, TicketData
 ATTEMPTS = 5
 ROUNDS = 2
 
-_DEVELOP = Agent("developer", "develop.md", Report, building.reported, brief=building.brief, writes=True)
+_DEVELOP = Agent("developer", "develop.md", Report, building.reported, brief=building.mapped, writes=True)
 _REVIEW = Agent("reviewer", "review.md", Review, reviewing.judge, brief=reviewing.brief, reviews=True)
 _DEVELOPED: dict[str, Edge] = {
     "done": "commit",

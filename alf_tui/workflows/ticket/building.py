@@ -28,6 +28,13 @@ def brief(context: Context[TicketData]) -> dict[str, object]:
     return {"documents": documents, "checks": factory.config.checks, "limits": factory.config.limits}
 
 
+def mapped(context: Context[TicketData]) -> dict[str, object]:
+    """The Developer's brief. Its map is a function, so a prompt that does not show it costs nothing."""
+    data, atlas = context.data, context.factory.atlas
+    about = "\n".join([data.title, data.ticket.text, *data.notes])
+    return {**brief(context), "code_map": lambda: atlas.slice(data.work.on.commit, about)}
+
+
 def reported(context: Context[TicketData], report: Report) -> Result | str:
     data = context.data
     report.summary = redact(printable(report.summary[:_SUMMARY])).strip()

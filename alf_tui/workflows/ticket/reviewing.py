@@ -21,12 +21,14 @@ _NO = re.compile(r"(?i)\W*(?:no|none|null|n/?a|false)?\W*")
 def brief(context: Context[TicketData]) -> dict[str, object]:
     data, factory = context.data, context.factory
     tree, delta = str(data.work.tree), data.count("round") > 1 and data.seen
+    base = data.work.on.commit
     return {
         **building.brief(context),
         "checks": checks.due(context),
         "delta": bool(delta),
-        "diff": shown(factory.changes(delta or data.work.on.commit, tree) or []),
+        "diff": shown(factory.changes(delta or base, tree) or []),
         "signs": signs(context),
+        "callers": factory.atlas.callers(base, factory.changes(base, tree) or []),
     }
 
 
