@@ -5,7 +5,6 @@ import sqlite3
 import threading
 import time
 from collections.abc import Callable, Sequence
-from contextlib import suppress
 from pathlib import Path
 from typing import TypeVar
 
@@ -30,7 +29,8 @@ T = TypeVar("T")
 class Atlas:
     def __init__(self, repository: Repository, cache: Path, leave: threading.Event | None = None) -> None:
         """Once `leave` is set, builds end early."""
-        self._repository, self._cache, self._leave = repository, Cache(cache), leave or threading.Event()
+        self._repository, self._leave = repository, leave or threading.Event()
+        self._cache = Cache(cache, self._leave)
         self._lock = threading.Lock()
         self._builds: dict[str, tuple[threading.Thread, float]] = {}  # under way, and since when
         self.fault: str | None = None  # why the last prompt or background build went without the map
@@ -104,10 +104,14 @@ class Atlas:
             return ""
 
     def _ready(self, commit: str, query: Callable[[View], str]) -> str | None:
-        with suppress(sqlite3.DatabaseError), self._cache.reading() as db:  # a build will meet it too
-            if view := View.of(db, commit):
-                return query(view)
-        return None
+        try:
+            with self._cache.reading() as db:
+                view = View.of(db, commit)
+                return query(view) if view else None
+        except Exception as error:
+            if damaged(error):
+                return None
+            raise
 
     def _begin(
         self, commit: str, query: Callable[[View], object] = lambda view: None

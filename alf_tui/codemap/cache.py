@@ -1,12 +1,17 @@
 """The map's SQLite file. It holds nothing that cannot be made again, so a doubtful one is thrown away."""
 
 import fcntl
+import json
 import sqlite3
+import threading
 import zlib
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from functools import cache
 from pathlib import Path
+from typing import IO
+
+from alf_tui.codemap.facts import MapError
 
 _INDEX = """fts5(terms, content='', detail=none, columnsize=0, tokenize="ascii tokenchars '_'")"""
 _SCHEMA = f"""
@@ -27,8 +32,8 @@ _DAMAGED = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB, sqlite3.SQLITE_ERROR)
 class Cache:
     """Each use has a connection of its own, so threads share nothing and a replaced file is noticed."""
 
-    def __init__(self, path: Path) -> None:
-        self._path = path
+    def __init__(self, path: Path, leave: threading.Event | None = None) -> None:
+        self._path, self._leave = path, leave or threading.Event()
 
     @contextmanager
     def reading(self) -> Iterator[sqlite3.Connection | None]:
@@ -45,7 +50,9 @@ class Cache:
         """One writer at a time, so that nothing is parsed twice. Readers go on meanwhile."""
         self._path.parent.mkdir(parents=True, exist_ok=True, mode=0o700)
         with self._beside(".lock").open("w") as lock:
-            fcntl.flock(lock, fcntl.LOCK_EX)
+            while not _taken(lock):
+                if self._leave.wait(0.02):
+                    raise MapError("the line has stopped")
             usable = not afresh and self._usable()
             if not usable:
                 for stale in (self._beside("-journal"), self._path):
@@ -70,7 +77,16 @@ def damaged(error: Exception) -> bool:
     """As against a full disk, say, which a new file would not mend."""
     if isinstance(error, sqlite3.DatabaseError):
         return getattr(error, "sqlite_errorcode", sqlite3.SQLITE_CORRUPT) & 0xFF in _DAMAGED
-    return False
+    return isinstance(error, json.JSONDecodeError)
+
+
+def _taken(lock: IO[str]) -> bool:
+    # Not filelock, whose import alone would slow `alf-tui map` by a good part.
+    try:
+        fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+    except BlockingIOError:
+        return False
+    return True
 
 
 def _current(db: sqlite3.Connection) -> bool:
