@@ -1,9 +1,8 @@
 """Each action is declared once. The keys, footer, help, palette and docs/keys.md come from that."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
 from functools import cache
-from typing import Any, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 Keymap = Mapping[str, tuple[str, ...]]
 WhyNot = Callable[[Any], str | None]  # given the screen
@@ -20,8 +19,7 @@ _SHOWN = {
 }
 
 
-@dataclass(frozen=True)
-class Action:
+class Action(NamedTuple):
     name: str  # the screen's method is `do_<name>`, and keys.yaml rebinds it by this
     keys: tuple[str, ...]
     label: str

@@ -2,9 +2,8 @@
 
 import time
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
 from pathlib import Path
-from typing import Protocol, TypeVar
+from typing import NamedTuple, Protocol, TypeVar
 
 from alf_tui.store import commands, signals
 from alf_tui.store.board import BoardReader, Row
@@ -15,8 +14,7 @@ T = TypeVar("T")
 _READING_SPEED = 15  # characters a second
 
 
-@dataclass(frozen=True)
-class Node:
+class Node(NamedTuple):
     """A ticket of a plan or a target, as the readiness gate sees it."""
 
     id: str
@@ -26,8 +24,7 @@ class Node:
     problems: Sequence[str]
 
 
-@dataclass(frozen=True)
-class Preview:
+class Preview(NamedTuple):
     target: str
     name: str
     tickets: Sequence[Node]

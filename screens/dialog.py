@@ -1,7 +1,7 @@
 """A question over the screen: choose, type, or both."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from textual.app import ComposeResult
 from textual.screen import ModalScreen
@@ -25,8 +25,7 @@ _STEPS = {
 _VI_STEPS = {"j": 1, "k": -1}
 
 
-@dataclass(frozen=True)
-class Choice:
+class Choice(NamedTuple):
     label: Line
     take: Callable[[], None] = lambda: None
     key: str = ""  # takes it at once, where nothing is being typed

@@ -84,7 +84,7 @@ class PlanScreen(RunView):
         )
         if stored and stored != self._shown:
             plan = json.loads(stored)
-            tickets = [Node(*(each[name] for name in Node.__dataclass_fields__)) for each in plan["tickets"]]
+            tickets = [Node(*(each[name] for name in Node._fields)) for each in plan["tickets"]]
             risk = plan.get("risk")
             self._graph.heading = verdict(tickets)
             self._graph.corner = (

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Collection
-from difflib import get_close_matches
 from pathlib import Path
 
 from platformdirs import user_config_path
@@ -58,6 +57,8 @@ def choose_theme(name: str) -> None:
 
 def read_keymap(screens: Collection[Collection[str]]) -> Keymap:
     """`screens` holds the names of each screen's actions."""
+    from difflib import get_close_matches
+
     import yaml
 
     path = keys_file()

@@ -2,8 +2,8 @@
 
 import time
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
 from functools import lru_cache
+from typing import NamedTuple
 
 from textual import events
 
@@ -19,8 +19,7 @@ def lately(at: float) -> bool:
     return time.monotonic() - at < GLANCE_SECONDS
 
 
-@dataclass(frozen=True)
-class Column:
+class Column(NamedTuple):
     heading: str
     least: int
     share: int = 0  # of the room that is left over
@@ -28,8 +27,7 @@ class Column:
     right: bool = False
 
 
-@dataclass(frozen=True)
-class Columns:
+class Columns(NamedTuple):
     all: tuple[Column, ...]
 
     def widths(self, room: int) -> Sequence[int]:

@@ -1,8 +1,12 @@
 """What a run has done: its events and its artefacts."""
 
 import json
+import os
 from dataclasses import dataclass
+from functools import lru_cache
+from typing import NamedTuple
 
+from alf_tui.project import Project
 from alf_tui.store.database import Store
 
 
@@ -24,8 +28,7 @@ class Entry:
     job: int | None
 
 
-@dataclass(frozen=True)
-class Finding:
+class Finding(NamedTuple):
     severity: str
     claim: str
     file: str | None
@@ -56,13 +59,26 @@ def recent(store: Store, key: str, most: int) -> list[Entry]:
 
 def findings(store: Store, key: str) -> list[Finding]:
     found = json.loads(artefact(store, key, "findings.json") or "[]")
-    return [Finding(**{name: each.get(name) for name in Finding.__dataclass_fields__}) for each in found]
+    return [Finding(**{name: each.get(name) for name in Finding._fields}) for each in found]
 
 
 def has_artefact(store: Store, key: str, name: str) -> bool:
-    return (store.project.artefacts(key) / name).exists()
+    return os.access(_path(store.project, key, name), os.F_OK)
 
 
 def artefact(store: Store, key: str, name: str) -> str | None:
-    path = store.project.artefacts(key) / name
-    return path.read_text("utf-8", "replace") if path.exists() else None
+    try:
+        with open(_path(store.project, key, name), encoding="utf-8", errors="replace", newline="") as file:
+            return file.read()
+    except FileNotFoundError:
+        return None
+
+
+def _path(project: Project, key: str, name: str) -> str:
+    return f"{_folder(project, key)}/{name}"
+
+
+@lru_cache(64)
+def _folder(project: Project, key: str) -> str:
+    """Each move of the board's cursor asks about several artefacts."""
+    return str(project.artefacts(key))

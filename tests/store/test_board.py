@@ -1,6 +1,6 @@
 import random
 
-from alf_tui.store import jobs, runs
+from alf_tui.store import history, jobs, runs
 from alf_tui.store.board import BoardReader
 from alf_tui.store.database import Store
 from seats.jobs.folder import Folder
@@ -68,6 +68,13 @@ def test_reading_again_gives_what_a_fresh_reader_gives(tmp_path):
                 [stage.run(f"export/{number}", "t", flag, blockers=[f"export/{number - 1}"], **given)],
             )
         assert reader.read() == BoardReader(stage.store).read()
+
+
+def test_an_artefact_keeps_its_carriage_returns(tmp_path):
+    stage = Stage(tmp_path)
+    stage.artefact("t/1", "draft.diff", "+one\r-two\r\n")
+    assert history.artefact(stage.store, "t/1", "draft.diff") == "+one\r-two\r\n"
+    assert history.artefact(stage.store, "t/1", "draft.md") is None
 
 
 def test_an_unknown_cost_is_not_shown_as_nothing(tmp_path):
