@@ -6,7 +6,7 @@ import sys
 
 import click
 
-from alf_tui.errors import Exit, LineStopped, UsageError
+from alf_tui.errors import Delayed, Exit, LineStopped, UsageError
 from seats.text import printable
 
 COMMANDS = (
@@ -53,6 +53,6 @@ def main() -> None:
         sys.exit(Exit.INTERRUPTED)
     except BrokenPipeError:
         os._exit(Exit.FAILED)  # flushing would only fail again
-    except (UsageError, LineStopped, OSError) as error:
+    except (UsageError, LineStopped, Delayed, OSError) as error:
         click.echo(f"alf-tui: {printable(str(error))}", err=True)
         sys.exit(Exit.USAGE if isinstance(error, UsageError) else Exit.FAILED)

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from alf_tui.errors import Exit
+from alf_tui.errors import Delayed, Exit, UsageError
 from seats.text import printable
 
 if TYPE_CHECKING:
@@ -64,11 +64,24 @@ def _repository(tried: "Trial") -> Iterator[Line]:
     version = factory.repository.git("version")
     recent = tuple(map(int, re.findall(r"\d+", version)[:2])) >= _GIT
     yield recent, version if recent else f"{version} is too old: install {_GIT[0]}.{_GIT[1]} or later"
-    yield True, f"base branch {factory.trunk.name}; forge {factory.config.forge}"
+    yield True, f"base branch {factory.trunk.name}; forge {factory.forge.name}"
+    if factory.forge.hosted:
+        yield _forge(tried)
     if not factory.repository.setting("user.email"):
         yield None, "git has no identity here, so drafts are by alf-tui. Set user.name and user.email"
     if factory.repository.signs():
         yield tried.signs()
+
+
+def _forge(tried: "Trial") -> Line:
+    from alf_tui.forges.hosted.forge import HostedForge
+
+    forge = tried.factory.forge
+    assert isinstance(forge, HostedForge)
+    try:
+        return True, forge.access()
+    except (UsageError, Delayed) as error:
+        return False, str(error)
 
 
 def _sandbox(tried: "Trial") -> Iterator[Line]:

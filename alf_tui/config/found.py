@@ -9,6 +9,7 @@ from alf_tui.branches.trunk import Trunk
 from alf_tui.config import toolchains
 from alf_tui.config.schema import AgentConfig
 from alf_tui.errors import UsageError
+from alf_tui.forges.choose import forge_name
 from alf_tui.project import Project
 from seats import files
 from seats.agents.registry import ADAPTERS
@@ -18,6 +19,8 @@ NO_AGENT = (
     "No coding agent is installed. Install Claude Code (npm install -g @anthropic-ai/claude-code)"
     " or Codex (npm install -g @openai/codex), or name a `command` agent in .alf/config.yaml."
 )
+_LOCAL = "drafts are branches under alf/, and nothing is pushed"
+_HOSTED = "branches under alf/ are pushed to origin, and opened as draft pull requests"
 _KNOWN = {name: {"cli": name} for name, adapter in ADAPTERS.items() if adapter.program}
 
 
@@ -50,13 +53,18 @@ def survey(project: Project) -> Survey:
     except UsageError as error:
         base = "main"
         problems.append(str(error))
+    try:
+        forge = forge_name(Repository(project.checkout, project.git_dir), None)
+    except UsageError as error:
+        forge = "local"
+        problems.append(str(error))
     if not agents:
         problems.append(NO_AGENT)
     names = [agent.name for agent in agents or known]
     builds, reviews = ", ".join(names), ", ".join(names[1:] + names[:1])
     lines = [
         ("base", base),
-        ("forge", "local: drafts are branches under alf/, and nothing is pushed"),
+        ("forge", f"{forge}: {_LOCAL if forge == 'local' else _HOSTED}"),
         *((agent.name, f"{agent.model}, {agent.effort} effort") for agent in agents),
         ("developer", builds if agents else "none"),
         ("reviewer", reviews + " (the builder's own vendor)" * (len(agents) == 1) if agents else "none"),
@@ -66,7 +74,7 @@ def survey(project: Project) -> Survey:
     ]
     text = [
         f"base: {_scalar(base)}",
-        "forge: local",
+        f"forge: {forge}",
         "lanes: 2",
         "sandbox: auto",
         "",

@@ -74,6 +74,7 @@ class Fault:
     pattern: str
     times: float
     then: object = None
+    after: int = 0
     hits: list = field(default_factory=list)
 
 
@@ -92,12 +93,12 @@ class Front(ThreadingHTTPServer):
         """`answer` turns a request into a status, headers and bytes."""
         self.answer, self.requests, self.faults, self.crashes = answer, [], [], []
 
-    def fail(self, kind, pattern="", *, times=1, then=None):
-        """For requests whose name matches: `limit`, `signed out`, `offline`, a status, or `lost`, which lands.
+    def fail(self, kind, pattern="", *, times=1, then=None, after=0):
+        """For requests whose name matches: `limit`, `signed out`, `offline`, a status, or `lost` (it lands).
 
-        `then` is called before the connection is dropped.
+        `then` is called before the connection is dropped. The first `after` that match are spared.
         """
-        self.faults.append(fault := Fault(kind, pattern, times, then))
+        self.faults.append(fault := Fault(kind, pattern, times, then, after))
         return fault
 
     def handle_error(self, request, client_address):
@@ -107,7 +108,9 @@ class Front(ThreadingHTTPServer):
         with self._lock:
             self.requests.append(request)
             due = (f for f in self.faults if len(f.hits) < f.times and re.match(f.pattern, request.name))
-            if fault := next(due, None):
+            if (fault := next(due, None)) and fault.after:
+                fault.after, fault = fault.after - 1, None
+            elif fault:
                 fault.hits.append(request)
         kind = fault.kind if fault else None
         if kind == "limit":

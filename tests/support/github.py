@@ -109,7 +109,12 @@ class GitHubSite(Site):
                 "threads",
             )
             items[number] = {
-                "number": number, "repo": repo, "title": title, "body": body, "by": by, "state": "open",
+                "number": number,
+                "repo": repo,
+                "title": title,
+                "body": body,
+                "by": by,
+                "state": "open",
                 "url": f"https://localhost/{repo}/{'pull' if more else 'issues'}/{number}",
                 **{name: [] for name in lists},
                 **dict.fromkeys(("milestone", "parent", "reason")),
@@ -278,13 +283,14 @@ class GitHubSite(Site):
 
     def _git(self, request, path, query):
         cgi = {
-            "PATH": "/usr/bin:/bin", "GIT_HTTP_EXPORT_ALL": "1", "REMOTE_USER": "owner",
-
-                "GIT_PROJECT_ROOT": str(Path(self.direct).parents[1]),
-                "PATH_INFO": path,
-                "QUERY_STRING": query
-            ,
-            "REQUEST_METHOD": request.method, "CONTENT_TYPE": request.headers.get("content-type", ""),
+            "PATH": "/usr/bin:/bin",
+            "GIT_HTTP_EXPORT_ALL": "1",
+            "REMOTE_USER": "owner",
+            "GIT_PROJECT_ROOT": str(Path(self.direct).parents[1]),
+            "PATH_INFO": path,
+            "QUERY_STRING": query,
+            "REQUEST_METHOD": request.method,
+            "CONTENT_TYPE": request.headers.get("content-type", ""),
             "HTTP_CONTENT_ENCODING": request.headers.get("content-encoding", ""),
             "GIT_PROTOCOL": request.headers.get("git-protocol", ""),
         }
@@ -311,7 +317,8 @@ class GitHubSite(Site):
     def _as_pull(self, item):
         return {
             **{name: item[name] for name in ("number", "title", "body", "draft")},
-            "html_url": item["url"], "user": _user(item["by"]),
+            "html_url": item["url"],
+            "user": _user(item["by"]),
             "state": "open" if item["state"] == "open" else "closed",
             "head": {"ref": item["branch"], "sha": item["head"], "repo": {"id": 1}},
             "base": {"ref": item["base"], "repo": {"id": 1}},
@@ -320,6 +327,10 @@ class GitHubSite(Site):
     @_route("GET", "user")
     def _me(self, given):
         return _user("owner")
+
+    @_route("GET", "repos/owner/shop")
+    def _repository(self, given):
+        return {"permissions": {"push": True}}
 
     @_route("GET", "collaborators")
     def _collaborators(self, given):

@@ -48,6 +48,14 @@ class HostedForge:
         self._refused: tuple[float, str] = 0, ""
         self._looking, self._writing = threading.RLock(), threading.RLock()
 
+    def access(self) -> str:
+        """Try the sign-in and git, and write nothing."""
+        host = self.host
+        if not host.wire.get(host.path)["permissions"]["push"]:
+            raise UsageError(f"{host.me()} may not push to {host.origin.repo}. Ask for write access.")
+        self.heads([])
+        return f"{host.title}: {host.me()} may push to {host.origin.site}/{host.origin.repo}"
+
     def heads(self, branches: Sequence[str]) -> dict[str, str]:
         return self._remote.heads(branches)
 
