@@ -3,6 +3,7 @@
 import hashlib
 import os
 import subprocess
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from urllib.parse import quote
@@ -24,11 +25,7 @@ class Project:
     def find(cls, folder: Path | None = None, data: Path | None = None) -> "Project":
         """The project that `folder` is in. Its state goes under `data`, or the platform's place."""
         checkout, git_dir = _locate(folder or Path.cwd())
-        name = git_dir.parent.name if git_dir.name == ".git" else git_dir.name
-        digest = hashlib.sha256(os.fsencode(git_dir) + _identity(git_dir)).hexdigest()[:8]
-        # Seats lie under this, and some toolchains trip over odd characters in their path.
-        plain = "".join(char if char.isascii() and char.isalnum() else "-" for char in name)[:20]
-        return cls(checkout, git_dir, (data or user_data_path("alf-tui")).resolve() / f"{plain}-{digest}")
+        return cls(checkout, git_dir, (data or user_data_path("alf-tui")).resolve() / _state_name(git_dir))
 
     @property
     def settings(self) -> Path:
@@ -82,16 +79,22 @@ def _locate(folder: Path) -> tuple[Path, Path]:
     return Path(checkout).resolve(), Path(git_dir).resolve()
 
 
-def _identity(git_dir: Path) -> bytes:
-    """Tells this clone from an earlier one at the same path, whose commits it does not have."""
-    mark = git_dir / "alf-id"
-    if not mark.exists():
-        fresh = git_dir / f"alf-id.{os.getpid()}"
-        fresh.write_text(os.urandom(8).hex())
-        try:
-            os.link(fresh, mark)
-        except FileExistsError:
-            pass  # another terminal was first
-        finally:
-            fresh.unlink()
-    return mark.read_bytes()
+def _state_name(git_dir: Path) -> str:
+    """Kept in the clone, so a moved one keeps its board, and a copy or a new one starts its own."""
+    mark, here = git_dir / "alf-id", os.fsencode(git_dir)
+    said = mark.read_bytes() if mark.exists() else b""
+    name, _, place = said.partition(b"\n")
+    if place == here:
+        return name.decode()
+    original = Path(os.fsdecode(place), mark.name)
+    if not said or (original.exists() and original.read_bytes() == said):
+        folder = git_dir.parent.name if git_dir.name == ".git" else git_dir.name
+        # Seats lie under this, and some toolchains trip over odd characters in their path.
+        plain = "".join(char if char.isascii() and char.isalnum() else "-" for char in folder)[:20]
+        name = f"{plain}-{hashlib.sha256(here + (said or os.urandom(8))).hexdigest()[:8]}".encode()
+    fresh = git_dir / f"alf-id.{os.getpid()}"
+    fresh.write_bytes(name + b"\n" + here)
+    with suppress(FileExistsError):  # another terminal was first
+        fresh.replace(mark) if said else os.link(fresh, mark)
+    fresh.unlink(missing_ok=True)
+    return _state_name(git_dir)

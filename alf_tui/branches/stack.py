@@ -4,6 +4,7 @@ import time
 from collections.abc import Mapping
 from dataclasses import dataclass
 
+from alf_tui.branches.merges import merged
 from alf_tui.branches.trunk import Trunk
 from alf_tui.branches.work import Base, Work
 from seats.repository import OWN_REFS, Merge, Repository
@@ -28,10 +29,10 @@ def footing(blockers: Mapping[str, Work]) -> dict[str, str]:
 
 def choose(repository: Repository, trunk: Trunk, blockers: Mapping[str, Work]) -> Base | Clash:
     """An unmerged blocker's branch, else the trunk; where no one branch has them all, a join of them."""
-    unmerged = [work for work in blockers.values() if work.draft and not work.landed]
+    unmerged = [work for work in blockers.values() if work.draft and not _on_trunk(repository, trunk, work)]
     tips = {work.draft.sha: work.draft.branch for work in unmerged if work.draft}
     under = [name for work in unmerged if work.draft for name in (*work.on.under, work.draft.branch)]
-    landed = {work.landed for work in blockers.values() if work.landed}
+    landed = {work.landed for work in blockers.values() if work.landed and work not in unmerged}
     if not tips or not all(any(repository.contains(tip, commit) for tip in tips) for commit in landed):
         tips = {trunk.tip(): trunk.name} | tips
     if len(tips) > 1:
@@ -52,6 +53,14 @@ def choose(repository: Repository, trunk: Trunk, blockers: Mapping[str, Work]) -
         joined=bool(others),
         chosen=time.time(),
     )
+
+
+def _on_trunk(repository: Repository, trunk: Trunk, work: Work) -> bool:
+    """What was merged may have been reset away since, or be on origin alone."""
+    if not (work.landed and work.draft):
+        return False
+    tip = trunk.tip()
+    return repository.fork(tip, work.landed) == work.landed or bool(merged(repository, tip, {"": work.draft}))
 
 
 def _join(repository: Repository, tree: str, parents: list[str], names: list[str]) -> str:

@@ -22,15 +22,20 @@ if TYPE_CHECKING:
     from alf_tui.store.board import Board
     from alf_tui.store.database import Store
 
+
+def _dollars(text: str) -> float:
+    if not 0 <= float(text) < 1e9:
+        raise ValueError("give an amount such as 20")
+    return float(text)
+
+
 F = TypeVar("F", bound=Callable[..., Any])
 _OPTIONS = (
     click.option("--lanes", type=click.IntRange(1, 2), help="How many tickets to build at once."),
     click.option(
         "--budget", type=click.IntRange(0), default=25, help="The most drafts to make. Default: 25."
     ),
-    click.option(
-        "--max-usd", type=click.FloatRange(0, 1e9), help="Stop the agents once they have cost this."
-    ),
+    click.option("--max-usd", type=_dollars, metavar="X", help="Stop the agents once they have cost this."),
 )
 
 

@@ -29,7 +29,8 @@ def act(key: str, name: str, **payload: object) -> None:
     store, board = read()
     row = board.find(key)
     if why := commands.why_not(row, name):
-        raise UsageError(f"{why}. It is {row.flag}: {row.says}.")
+        takes = ", ".join(each for each in commands.PERSONS if each in row.accepts) or "no command"
+        raise UsageError(f"{why}. It is {row.flag} ({row.says}), and takes {takes}.")
     if not board.running:
         for earlier in signals.withdraw(store, row.key):
             click.echo(f"This replaces your earlier {earlier}.", err=True)

@@ -3,6 +3,7 @@
 import os
 import threading
 import time
+from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
@@ -29,6 +30,7 @@ from seats.jobs.awake import Awake
 from seats.jobs.job import Job, warm
 from seats.repository import OWN_REFS
 
+_SAME_FAULTS = 3  # then the trouble is not the tickets', and the rest of the queue is spared
 _BY_PERSON = "by you"
 _DISK_FULL = (
     "The disk is full, so the line has stopped. Nothing is lost: free some space, and start it again."
@@ -59,6 +61,7 @@ class Engine:
         self._allowance = Allowance(factory, options)
         self._awake = Awake()
         self._wanted: set[str] = set()  # the runs that this call's targets asked for
+        self._faults: Counter[str] = Counter()  # since the last draft
         self._paused: str | None = None
         self._last = Poll(0)
         self._line = Line(pid=os.getpid(), born=psutil.Process().create_time())
@@ -140,11 +143,15 @@ class Engine:
             return
         move = moves.finish(context.workflow, context.run, context.data, result, now)
         run = self._ledger.apply(move, context.notes, result.signals if isinstance(result, Result) else ())
-        self._allowance.opened += bool(run.card.pr and not context.run.card.pr)
         for start in result.starts if isinstance(result, Result) else ():
             self._start(start, now)
-        if isinstance(result, Stop) and result.pause:
-            self._paused = self._paused or run.card.says
+        if run.card.pr and not context.run.card.pr:
+            self._allowance.opened += 1
+            self._faults.clear()
+        if isinstance(result, Stop) and result.code in ("cannot_start", "died"):
+            self._faults[run.card.says] += 1
+            if result.pause or self._faults[run.card.says] >= _SAME_FAULTS:
+                self._paused = self._paused or run.card.says
 
     def _take_poll(self, poll: Poll, now: float) -> None:
         if poll.error:
@@ -206,6 +213,7 @@ class Engine:
             self._paused = _BY_PERSON
         elif signal.name == "resume":
             self._paused = None
+            self._faults.clear()
             self.factory.signed_out.clear()
         else:
             return f"the engine does not take {signal.name}"

@@ -40,15 +40,13 @@ def publish(context: Context[Any], body: Callable[[str], str], *, ship: bool = F
     branch = _place(
         context, work.draft.branch if work.draft else branch_name(context), work.tip, role="draft"
     )
-    text = fill(factory.config.templates.body, body=body(branch), key=context.key, title=data.title)
+    text = describe(context, body(branch))
     target = context.run.target
     is_issue = factory.forge.hosted and target and factory.targets.tracker(target).hosted
     issue = context.key.rpartition("/")[2] if is_issue else None
     opened = factory.forge.open(
         Proposal(branch, work.tip, work.on.name, factory.trunk.name, data.title, text, issue)
     )
-    context.write("draft.md", text)
-    context.write("draft.diff", "".join(change.patch for change in changes or ()))
     context.write("merge.txt", opened.merge)
     work.insisted = False
     work.draft = Draft(
@@ -59,6 +57,17 @@ def publish(context: Context[Any], body: Callable[[str], str], *, ship: bool = F
         base=work.on.commit,
         forge=factory.forge.name,
     )
+
+
+def describe(context: Context[Any], body: str) -> str:
+    """Write the draft's body and diff where the person reads them."""
+    factory, data, work = context.factory, context.data, context.data.work
+    text = fill(factory.config.templates.body, body=body, key=context.key, title=data.title)
+    context.write("draft.md", text)
+    context.write(
+        "draft.diff", "".join(change.patch for change in factory.changes(work.on.commit, work.tree) or ())
+    )
+    return text
 
 
 def closed_by_person(factory: Factory, seen: Seen) -> bool:

@@ -10,11 +10,13 @@ from alf_tui.engine import jobs
 from alf_tui.engine.context import Context
 from alf_tui.engine.factory import Factory
 from alf_tui.gates.diff import is_lock_file
+from alf_tui.gates.secrets import values_in
 from seats import files, submodules
 from seats.git import GitError
 from seats.seat import Seat
 
 _SETUP_SECONDS = 3600
+_SETTINGS_BYTES = 100_000
 _MANIFEST = re.compile(
     r"(?:^|/)(?:package\.json|pnpm-workspace\.yaml|pyproject\.toml|setup\.(?:py|cfg)|Pipfile|Cargo\.toml"
     r"|[^/]*requirements[^/]*\.txt|requirements/[^/]+\.txt|go\.mod|Gemfile|composer\.json)$"
@@ -47,6 +49,14 @@ def lacking(seat: Seat, commit: str) -> str:
     if names := ", ".join(submodules.absent(seat.git, seat.repository.homes, commit)):
         return f"\n\nThe submodule {names} is empty here, as in the checkout. {submodules.REMEDY}"
     return ""
+
+
+def copied_secrets(factory: Factory) -> set[str]:
+    """The secret values in the `copy` files, which a job can read and must not publish."""
+    homes, patterns = factory.repository.homes, factory.config.copied
+    found = (path for home in homes for pattern in patterns for path in home.glob(pattern))
+    small = (path for path in found if path.is_file() and path.stat().st_size < _SETTINGS_BYTES)
+    return {value for path in small for value in values_in(path.read_text("utf-8", "replace"))}
 
 
 def _stale(factory: Factory, seat: Seat, commit: str) -> bool:

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from itertools import count
 from pathlib import Path
+from typing import Any
 
 from alf_tui.errors import Delayed
 from alf_tui.forges.forge import Forge
@@ -12,6 +13,8 @@ from alf_tui.forges.targets import open_target
 from alf_tui.forges.tracker import Tracker
 from alf_tui.store.database import Store
 from alf_tui.store.facts import Facts
+
+_TITLES = 200  # by which a moved target is known again
 
 
 class Targets:
@@ -25,17 +28,33 @@ class Targets:
 
     def start(self, text: str) -> None:
         tracker = open_target(text, self._checkout, self._forge())
+        titles = []
         with suppress(Delayed):  # the board will say so
-            tracker.read()
+            listing = tracker.read()
+            titles = [f"{each.id} {each.title}" for each in (*listing.tickets, *listing.others)[:_TITLES]]
+        # From the checkout, so that they are the same tickets in another worktree, or after a move.
+        home, target = (path.removeprefix(f"{self._checkout}/") for path in (tracker.home, tracker.target))
         with self._lock:
             known = self._facts.all()
-            names = (tracker.name + f"-{number}" * (number > 1) for number in count(1))
-            name = next(name for name in names if name not in known or known[name]["home"] == tracker.home)
-            # The whole folder outlives any one file in it.
-            if name not in known or known[name]["target"] != tracker.home:
-                self._facts.set(name, {"home": tracker.home, "target": tracker.target})
+            name = self._known_as(known, home, titles, tracker.hosted) or next(
+                name
+                for number in count(1)
+                if (name := tracker.name + f"-{number}" * (number > 1)) not in known
+            )
+            whole = name in known and known[name]["target"] == home  # a folder outlives any one file in it
+            self._facts.set(name, {"home": home, "target": home if whole else target, "titles": titles})
             self._open[name] = tracker
             self.started = {**self.started, tracker.target: (name, tracker)}
+
+    def _known_as(self, known: dict[str, Any], home: str, titles: list[str], hosted: bool) -> str | None:
+        """Its earlier name: of this place, or of one that is gone and had mostly these tickets."""
+        moved = (
+            name
+            for name, old in known.items()
+            if not (hosted or (self._checkout / old["home"]).exists())
+            and len(set(old["titles"]) & set(titles)) * 2 > len(old["titles"])
+        )
+        return next((name for name, old in known.items() if old["home"] == home), None) or next(moved, None)
 
     def tracker(self, name: str) -> Tracker:
         """Also of a target from an earlier call, whose runs go on. Raises UsageError if it is gone."""

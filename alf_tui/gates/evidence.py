@@ -3,7 +3,7 @@
 import re
 from bisect import bisect_left
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 
 from alf_tui.gates.diff import FileChange, Line, is_code, is_test
@@ -85,6 +85,22 @@ def weakened_tests(changes: Sequence[FileChange]) -> list[str]:
             what = "other tests skipped" if re.search(r"\.only\b|fdescribe", line.text) else "test skipped"
             items.append(_item(change.path, line.number, f"{what}: {line.text}"))
     return _bounded(items)
+
+
+def edited_checks(changes: Sequence[FileChange], commands: Mapping[str, str]) -> list[str]:
+    """Changed files that a check's command names, or that define what it runs."""
+    items = []
+    for name, command in commands.items():
+        words = {word.removeprefix("./") for word in re.findall(r"[\w./-]+", command)}
+        words |= {"Makefile"} if "make" in words else set()
+        for change in (change for change in changes if change.status != "added"):
+            script = change.path == "package.json" and any(
+                re.match(r'\s*"([\w:-]+)":', line.text) and line.text.split('"')[1] in words
+                for line in change.removed
+            )
+            if script or (change.path in words and not is_test(change.path)):
+                items.append(_item(change.path, 1, f"changed, and the check {name} runs it"))
+    return items
 
 
 def loose_ends(changes: Sequence[FileChange]) -> list[str]:

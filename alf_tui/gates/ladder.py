@@ -54,8 +54,8 @@ def judge(finding: Finding, tree: Tree, review_round: int, *, proven: bool = Fal
     path = finding.file and posixpath.normpath(finding.file.strip().replace("\0", ""))
     finding = finding.model_copy(update={"file": path})
     call: Call
-    if flaw := not proven and _flaw(finding, tree):
-        call, why = "unverified" if finding.severity == "critical" else "dropped", flaw
+    if fault := not proven and flaw(finding, tree):
+        call, why = "unverified" if finding.severity == "critical" else "dropped", fault
     elif finding.severity == "suggestion":
         call, why = "dropped", "a suggestion does not hold up a draft"
     elif finding.severity == "critical":
@@ -73,7 +73,7 @@ def judge(finding: Finding, tree: Tree, review_round: int, *, proven: bool = Fal
     return Judged(**finding.model_dump(), call=call, why=why, round=review_round)
 
 
-def _flaw(finding: Finding, tree: Tree) -> str | None:
+def flaw(finding: Finding, tree: Tree) -> str | None:
     """What is wrong with its evidence."""
     quote, absent = _squeezed(finding.quote or ""), _squeezed(finding.absent or "")
     if not (quote or absent):

@@ -1,7 +1,7 @@
 """Private keys and well-known tokens: keeping them out of a draft, and out of what the line writes."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 
 from alf_tui.gates.diff import FileChange
 from seats.text import one_line
@@ -55,6 +55,30 @@ def secrets(changes: Sequence[FileChange]) -> str | None:
         f"The change adds what looks like a secret: {', '.join(places)}. Remove it and read the value from "
         "the environment. In a test, generate it at run time or use a placeholder with EXAMPLE in it."
     )
+
+
+def values_in(settings: str) -> set[str]:
+    """The secret values of a file such as `.env`, by their names or their place in an address."""
+    named = re.findall(
+        r"(?im)^[^=:\n]{0,80}(?:key|secret|token|passw|credential)[\w\"' ]{0,40}[=:][ \t\"']*([^\s\"']{8,})",
+        settings,
+    )
+    return {
+        value
+        for value in (*named, *re.findall(r"://[^\s:/@]{0,80}:([^\s@]{8,200})@", settings))
+        if not _is_placeholder(value)
+    }
+
+
+def leaked(changes: Sequence[FileChange], values: Collection[str]) -> list[tuple[str, str]]:
+    """Each of the person's own secrets that the change adds, and where."""
+    lines = ((change.path, line) for change in changes for line in change.added) if values else ()
+    return [
+        (value, f"{one_line(path)}:{line.number}")
+        for path, line in lines
+        for value in values
+        if value in line.text
+    ]
 
 
 def redact(text: str) -> str:

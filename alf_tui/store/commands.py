@@ -22,6 +22,9 @@ _WHY_NOT = {
 }
 
 
+PERSONS = tuple(_WHY_NOT)
+
+
 def why_not(row: Row, name: str) -> str | None:
     """Why this command does not apply to this row, or None if it does."""
     return None if name in row.accepts else f"{row.key} {_WHY_NOT.get(name, f'does not take {name}')}"

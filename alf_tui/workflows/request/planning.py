@@ -1,5 +1,6 @@
 """A request's steps, up to its approval."""
 
+from alf_tui.codemap.atlas import CACHE, Atlas
 from alf_tui.engine.context import Context
 from alf_tui.engine.related import Related, open_related
 from alf_tui.gates import plan as gate
@@ -23,7 +24,14 @@ def repositories(context: Context[Request]) -> dict[str | None, Related]:
 def brief(context: Context[Request]) -> dict[str, object]:
     places, data = repositories(context), context.data
     related = {name: str(place.repository.checkout) for name, place in places.items() if name}
-    return {"related": related, "maps": {}, "spec": showing.spec(data), "plan": showing.plan(data)}
+    about = "\n".join([data.text, showing.spec(data)])
+    maps = {}
+    for name, place in places.items():
+        atlas = Atlas(place.repository, context.factory.project.state / CACHE, context.factory.leave)
+        maps[name or "this repository"] = atlas.slice(
+            place.trunk.tip(), about, _MAP // 2 if name else _MAP, wait=True
+        )
+    return {"related": related, "maps": maps, "spec": showing.spec(data), "plan": showing.plan(data)}
 
 
 def begin(context: Context[Request]) -> str:

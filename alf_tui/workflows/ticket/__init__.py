@@ -36,7 +36,10 @@ _DEVELOPED: dict[str, Edge] = {
 }
 _DRAFTED: dict[str, Edge] = {"opened": "wait", "edited": Park("ticket_changed")}
 _RETRY = Loop("fix", "attempt", ATTEMPTS, spent=Park("gate"))
-_CLOSED = End("ticket closed", State.CANCELLED, Flag.SKIP)
+_CLOSED: dict[str, Edge] = {
+    "closed": End("ticket closed", State.CANCELLED, Flag.SKIP),
+    "abandoned": replace(CANCELLED, says="ticket closed, draft unmerged"),
+}
 
 
 def _going(run: Run, data: TicketData) -> bool:
@@ -60,7 +63,7 @@ STEPS = [
     Step(
         "resume",
         Code(intake.resume),
-        {"ready": "base", "ship": "ship", "refused": Park("not_ready"), "closed": _CLOSED},
+        {"ready": "base", "ship": "ship", "refused": Park("not_ready"), **_CLOSED},
         State.IMPLEMENTING,
         says="resuming",
     ),
@@ -77,7 +80,7 @@ STEPS = [
         Wait(),
         {"base_moved": "base", "unpark": "resume"},
         says=lambda data: data.hold.says,
-        ahead="a new base",
+        ahead=lambda data: "a green base" if data.hold.red else "merge one, or send one back",
     ),
     Step("build", _DEVELOP, _DEVELOPED, State.IMPLEMENTING, Lane, says="building", ahead="checks"),
     Step("fix", _DEVELOP, _DEVELOPED, State.IMPLEMENTING, Lane, says=building.fixing, ahead="checks"),
@@ -157,10 +160,10 @@ STEPS = [
     Step("update", Code(drafting.draft), _DRAFTED, says="replying"),
     Step("observe", Code(drafting.observe), {"noted": "wait"}),
     Step("close", Code(drafting.close), {"closed": replace(CANCELLED, says="draft closed unmerged")}),
-    Step("follow", Code(basing.follow), {"followed": "wait"}),
+    Step("follow", Code(drafting.follow), {"followed": "wait"}),
     Step("merged", Code(drafting.merged), {"landed": End("merged", flag=Flag.MERGED)}, State.PR_OPEN),
     Step("orphan", Code(intake.orphan), {"orphaned": Park("base_moved")}),
-    Step("withdraw", Code(intake.withdraw), {"closed": _CLOSED}, says="closing"),
+    Step("withdraw", Code(intake.withdraw), _CLOSED, says="closing"),
 ]
 
 SIGNALS = {

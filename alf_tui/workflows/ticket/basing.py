@@ -8,10 +8,11 @@ from alf_tui.engine import checks
 from alf_tui.engine.context import Context
 from alf_tui.engine.publish import is_own
 from alf_tui.engine.workflow import Result, Stop
+from alf_tui.store.signals import Signal
 from alf_tui.workflows.ticket.data import Hold, Report, TicketData, Todo
 
 
-def take_base(context: Context[TicketData]) -> str:
+def take_base(context: Context[TicketData]) -> Result | str:
     """With a lane in hand. Conflicts with earlier work are the Developer's to resolve."""
     data, work = context.data, context.data.work
     if work.draft and work.draft.adopted:  # the person's branch stays theirs, and a draft goes on top
@@ -20,7 +21,7 @@ def take_base(context: Context[TicketData]) -> str:
     base = _choose(context)
     data.hold = _hold(context, base)
     if isinstance(base, stack.Clash) or data.hold:
-        return "held"
+        return Result("held", signals=_nudges(context, base))
     if work.tree and base.commit != work.on.commit:
         merge = stack.restack(context.factory.repository, work, base)
         conflicts += merge.conflicts
@@ -49,12 +50,6 @@ def restack(context: Context[TicketData]) -> Result | str:
     work.base = base
     green = work.tree == before and checks.is_green(context.factory, str(work.tree), checks.due(context))
     return "same" if green else "moved"
-
-
-def follow(context: Context[TicketData]) -> str:
-    """The person has committed to a waiting draft."""
-    absorb(context)
-    return "followed"
 
 
 def adopt(context: Context[TicketData]) -> str:
@@ -125,7 +120,7 @@ def _choose(context: Context[TicketData]) -> Base | stack.Clash:
 def _hold(context: Context[TicketData], base: Base | stack.Clash) -> Hold | None:
     factory, red = context.factory, None
     if isinstance(base, stack.Clash):
-        says = f"its blockers {' and '.join(base.branches)} conflict in {', '.join(base.conflicts[:3])}"
+        says = f"{' and '.join(base.branches)} conflict in {', '.join(base.conflicts[:3])}"
     else:
         red, known = base.commit, None if context.data.begun else checks.red_base(factory, base.commit)
         if not known or (known == "was_red" and not checks.verify_base(context, red, factory.config.checks)):
@@ -133,6 +128,18 @@ def _hold(context: Context[TicketData], base: Base | stack.Clash) -> Hold | None
         says = f"the checks fail on {base.name}"
     footing = stack.footing(factory.ledger.work(context.data.blockers))
     return Hold(says=says, tip=factory.trunk.tip(), footing=footing, red=red)
+
+
+def _nudges(context: Context[TicketData], base: Base | stack.Clash) -> list[Signal]:
+    """A blocker that conflicts with the trunk has to be restacked, and will park if it cannot be."""
+    trunk = context.factory.trunk
+    if not (isinstance(base, stack.Clash) and trunk.name in base.branches):
+        return []
+    return [
+        Signal("base_moved", key, key=f"{work.draft.sha} on {trunk.tip()}")
+        for key, work in context.factory.ledger.work(context.data.blockers).items()
+        if work.draft and work.draft.branch in base.branches and not (work.draft.adopted or work.landed)
+    ]
 
 
 def _move(context: Context[TicketData], base: Base, tree: str) -> None:

@@ -3,14 +3,14 @@
 import re
 
 from alf_tui.config.schema import fill
-from alf_tui.engine import checks, hooks
+from alf_tui.engine import checks, hooks, seating
 from alf_tui.engine.context import Context
 from alf_tui.engine.factory import MAX_PATCH_MB
 from alf_tui.engine.workflow import Result
 from alf_tui.errors import UsageError
 from alf_tui.forges import markup
 from alf_tui.gates import diff, limits, scope
-from alf_tui.gates.secrets import redact, secrets
+from alf_tui.gates.secrets import leaked, redact, secrets
 from alf_tui.workflows.ticket import routing
 from alf_tui.workflows.ticket.data import Report, TicketData, Todo
 from seats.text import one_line, printable
@@ -46,7 +46,7 @@ def reported(context: Context[TicketData], report: Report) -> Result | str:
             context.decide(f"The Developer's report before this fix: {earlier.summary}")
     if report.reply:
         context.decide(f"The Developer replied: {report.reply}")
-    data.report, data.todo, data.stopped = report, Todo(), ""
+    data.report, data.todo, data.stopped, data.shipped = report, Todo(), "", None
     subject = redact(one_line(report.commit or data.title, 100))
     values = {"subject": subject, "summary": report.summary, "title": data.title, "id": data.ticket.id}
     message = fill(context.factory.config.templates.commit, key=context.key, **values)
@@ -80,6 +80,7 @@ def commit(context: Context[TicketData]) -> Result | str:
         return _failed(context, "failed", nothing)
     complaints = [
         secrets(changes),
+        _copied_secret(context, changes),
         limits.conflict_markers(changes),
         limits.too_large(changes, config.limits.files, config.limits.diff_lines),
         limits.copy_paste(changes),
@@ -100,6 +101,15 @@ def commit(context: Context[TicketData]) -> Result | str:
     routing.route(context, [change.path for change in changes])
     context.note("gate", f"the diff passes its gates: {len(changes)} file{'s' * (len(changes) > 1)}")
     return "passed"
+
+
+def _copied_secret(context: Context[TicketData], changes: list[diff.FileChange]) -> str | None:
+    factory, base = context.factory, context.data.work.on.commit
+    for value, place in leaked(changes, seating.copied_secrets(factory))[:50]:
+        # One that the repository holds already is a default, and no secret.
+        if factory.repository.git.attempt("grep", "-qF", "-f", "-", base, stdin=value)[0]:
+            return f"{place} holds a secret from the person's own settings. Put a placeholder there."
+    return None
 
 
 def check(context: Context[TicketData]) -> Result | str:

@@ -111,5 +111,10 @@ class TicketData(Data):
     shipped: str | None = None  # why it was parked when the person shipped it
 
     @property
+    def by_hand_last(self) -> bool:
+        """Whether the person has changed it since a review let it through."""
+        return bool(self.work.kept) and self.reviewed != self.work.tree and not self.shipped
+
+    @property
     def begun(self) -> bool:
         return self.work.base is not None

@@ -4,7 +4,7 @@ from contextlib import suppress
 
 from alf_tui.engine import checks, prompts
 from alf_tui.engine.context import Context
-from alf_tui.engine.publish import publish
+from alf_tui.engine.publish import describe, publish
 from alf_tui.engine.workflow import Result
 from alf_tui.errors import UsageError
 from alf_tui.forges import markup
@@ -13,7 +13,7 @@ from alf_tui.gates.ladder import Judged
 from alf_tui.gates.secrets import redact
 from alf_tui.store import jobs
 from alf_tui.store.board import money
-from alf_tui.workflows.ticket import reviewing, subjects
+from alf_tui.workflows.ticket import basing, reviewing, subjects
 from alf_tui.workflows.ticket.data import CI, Raised, TicketData
 
 
@@ -69,6 +69,14 @@ def _reply(data: TicketData, raised: Raised) -> str:
     return f"{done}\n\nThe Developer adds: {said}" if said else done
 
 
+def follow(context: Context[TicketData]) -> str:
+    """The person has committed to a waiting draft."""
+    basing.absorb(context)
+    if (draft := context.data.work.draft) and not draft.adopted:
+        describe(context, body(context, draft.branch))
+    return "followed"
+
+
 def observe(context: Context[TicketData]) -> str:
     context.data.health = context.signal["health"]
     return "noted"
@@ -96,7 +104,16 @@ def status(data: TicketData) -> str:
         return "built by hand"
     listed = len(_unaddressed(data))
     return ", ".join(
-        filter(None, ["draft", data.shipped and "shipped", f"{listed} listed" * bool(listed), data.health])
+        filter(
+            None,
+            [
+                "draft",
+                data.shipped and "shipped",
+                "your commits unreviewed" * data.by_hand_last,
+                f"{listed} listed" * bool(listed),
+                data.health,
+            ],
+        )
     )
 
 

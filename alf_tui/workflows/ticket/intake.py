@@ -21,7 +21,7 @@ def gate(context: Context[TicketData]) -> Result | str:
         context,
         Subject.model_validate(given) if given else Subject(ticket=data.ticket, blockers=data.blockers),
     )
-    data.closed = data.ticket.done
+    data.closed, data.shipped = data.ticket.done, None
     if data.closed:
         return "done"
     if data.ticket.taken:
@@ -96,8 +96,9 @@ def rework(context: Context[TicketData]) -> str:
 
 
 def withdraw(context: Context[TicketData]) -> str:
+    """A closed ticket holds nothing up, unless what it blocks would stand on its unmerged draft."""
     context.data.closed = True
-    return "closed"
+    return "abandoned" if context.data.work.draft else "closed"
 
 
 def orphan(context: Context[TicketData]) -> Result:
@@ -143,5 +144,7 @@ def _start_afresh(context: Context[TicketData]) -> None:
         data.work = old.model_copy(
             update={"head": old.kept, "tree": context.factory.repository.tree(old.kept)}
         )
-    data.crew, data.todo, data.findings = Crew(pins=data.crew.pins), Todo(), []
+    data.crew, data.findings, data.listed = Crew(pins=data.crew.pins), [], []
+    again = "Build it afresh. The earlier attempt is under my own commits: keep mine, and replace the rest."
+    data.todo = Todo(notes=[again] * bool(old.kept))
     data.report = data.review = data.seen = data.reviewed = data.proof = None

@@ -36,7 +36,12 @@ def signs(context: Context[TicketData]) -> list[str]:
     """What code has noticed in the whole change, for the Reviewer and the person to weigh."""
     work = context.data.work
     changes = context.factory.changes(work.on.commit, str(work.tree)) or []
-    return [*evidence.weakened_tests(changes), *evidence.loose_ends(changes)]
+    commands = {name: check.run for name, check in context.factory.config.checks.items()}
+    return [
+        *evidence.edited_checks(changes, commands),
+        *evidence.weakened_tests(changes),
+        *evidence.loose_ends(changes),
+    ]
 
 
 def judge(context: Context[TicketData], review: Review) -> Result | str:
@@ -48,11 +53,19 @@ def judge(context: Context[TicketData], review: Review) -> Result | str:
     judged = [ladder.judge(finding, tree, number) for finding in review.findings]
     for each in judged:
         context.decide(f"Round {number}, {each.verdict}: {each.claim}")
-    earlier = vars(data.review.reach) if data.review and number > 1 else {}
+    earlier = vars(data.review.reach) if data.review else {}
     answers = {name: None if _NO.fullmatch(said or "") else said for name, said in vars(review.reach).items()}
     reach = Reach(**{name: said or earlier.get(name) for name, said in answers.items()})
     data.review = review.model_copy(update={"reach": reach, "findings": []})
-    data.findings = [*(data.findings if number > 1 else []), *judged]
+    if number == 1:  # what an earlier review left stays listed for as long as its evidence holds
+        claims = {each.claim for each in judged}
+        left = (
+            each
+            for each in data.findings
+            if each.call in ("listed", "unverified") and each.claim not in claims
+        )
+        data.findings = [each for each in left if each.call == "unverified" or not ladder.flaw(each, tree)]
+    data.findings += judged
     data.seen, data.reviewed = data.work.tree, None
     data.todo.findings = [each for each in judged if each.call in ("fixed", "open")]
     context.write("findings.json", json.dumps([each.model_dump() for each in data.findings]))

@@ -3,6 +3,7 @@
 import hashlib
 from collections.abc import Iterator
 
+from alf_tui.engine import seating
 from alf_tui.engine.factory import Factory
 from alf_tui.errors import Delayed, UsageError
 from alf_tui.gates.secrets import redact
@@ -63,4 +64,6 @@ class ParkWatcher:
         project, evidence = self._factory.project, redact(run.reason.text[:_EVIDENCE])
         for path, name in ((project.state, "$ALF"), (project.checkout, ".")):  # an issue may be public
             evidence = evidence.replace(str(path), name)
+        for value in seating.copied_secrets(self._factory):
+            evidence = evidence.replace(value, "[redacted]")
         return f"{head}\n{evidence}"

@@ -13,6 +13,7 @@ from alf_tui.tickets.ticket import Ticket
 from alf_tui.workflows import approval
 from alf_tui.workflows.ticket.data import NAME, TicketData
 from alf_tui.workflows.ticket.subjects import Subjects, edited
+from alf_tui.workflows.ticket.watch_drafts import look
 
 TAKING_NEWS = ("gate", "resume", "adopt", "merged", "orphan", "withdraw")
 
@@ -21,9 +22,9 @@ class TicketWatcher:
     def __init__(self, factory: Factory) -> None:
         self._factory = factory
         self._started: dict[str, Listing] = {}  # by target, the listing whose runs have been asked for
-        self._compared: dict[str, tuple[Listing, int]] = {}
+        self._compared: dict[str, tuple[Listing, int, list[Signal | str]]] = {}
 
-    def __call__(self) -> Iterator[Signal | Start | Exception]:
+    def __call__(self) -> Iterator[Signal | Start | str | Exception]:
         factory, moves = self._factory, self._factory.ledger.moves
         runs: dict[str, list[Run]] = defaultdict(list)
         for run in factory.ledger.of(NAME):
@@ -45,9 +46,10 @@ class TicketWatcher:
                 continue
             last = self._compared.get(name)
             if not (last and last[0] is listing and last[1] == moves) or factory.config.related:
-                self._compared[name] = listing, moves
                 subjects = Subjects(factory, name, listing)
-                yield from filter(None, (self._news(run, subjects) for run in runs[name]))
+                news = list(filter(None, (self._news(run, subjects) for run in runs[name])))
+                self._compared[name] = listing, moves, news
+            yield from self._compared[name][2]
 
     def _starts(self, wanted: str) -> Iterator[Start]:
         for target, (name, tracker) in self._factory.targets.started.items():
@@ -60,7 +62,7 @@ class TicketWatcher:
                 data = TicketData(title=ticket.title, ticket=ticket, blockers=subjects.blockers(ticket))
                 yield Start(NAME, subjects.key(ticket.id), data, name)
 
-    def _news(self, run: Run, subjects: Subjects) -> Signal | None:
+    def _news(self, run: Run, subjects: Subjects) -> Signal | str | None:
         if run.status is Status.ACTIVE and run.step in TAKING_NEWS:
             return None
         ledger = self._factory.ledger
@@ -73,14 +75,25 @@ class TicketWatcher:
         if new is None:  # a finished draft outlives its ticket's file
             return None if data.work.draft else signal("withdrawn")
         if new.done:
+            # A forge closes an issue as it merges, and that news may be the first to come.
+            if "withdrawn" in run.accepts and run.card.url:
+                seen = look(self._factory, fresh=True).get(run.key)
+                return None if seen and seen.state == "merged" else signal("withdrawn")
             return signal("withdrawn")
         rewritten = new.essence != old.essence
         blockers = [key for key in subjects.blockers(new) if key not in data.passed_over]
-        reopened = data.closed and (rewritten or not data.work.landed)
+        reopened = data.closed and (
+            not data.work.landed or (new.title != old.title and new.criteria != old.criteria)
+        )
         if reopened or (
             not data.begun and (rewritten or _standing(new) != _standing(old) or blockers != data.blockers)
         ):
             return signal("changed", subject=subjects.subject(new).model_dump(mode="json"))
+        if data.work.landed:
+            return (
+                f"{run.key} is merged, and its ticket is open again. To build it anew, renumber it."
+                * rewritten
+            )
         if rewritten and run.reason and run.reason.code == "not_ready":
             return signal("unpark")
         if rewritten and not (data.work.draft and data.work.draft.adopted):
@@ -96,4 +109,4 @@ class TicketWatcher:
 
 def _standing(ticket: Ticket) -> object:
     """What the gate looks at besides its text."""
-    return ticket.problems, ticket.taken, ticket.traits
+    return ticket.problems, ticket.taken, ticket.traits, ticket.source
