@@ -29,19 +29,20 @@ when another member has reserved the item or a fee is unpaid, and the form shows
 - [ ] A renewal moves the date and sends an email
 - [ ] The admin report and the export count renewals
 """
-NOUNS = "account loan member item fee form page report email date order cache token query user file".split()
-VERBS = "get list send renew count export check parse save load build move show find".split()
+NOUNS = "account loan member item fee form page report email date order cache token query user file"
+VERBS = "get list send renew count export check parse save load build move show find"
 
 
 def made_up(folder, count):
     """Each file imports another, and defines a class and eight functions from a small stock of words."""
     pick, repo = random.Random(1), folder / "repo"
+    nouns, verbs = NOUNS.split(), VERBS.split()
     for number in range(count):
         other = pick.randrange(number + 1) // 10
         text = f"from d{other // 100}.f{other} import entry{other}\n\n\ndef entry{number}():\n    return 1\n"
-        text += f"\n\nclass {pick.choice(NOUNS).title()}{number}:\n"
+        text += f"\n\nclass {pick.choice(nouns).title()}{number}:\n"
         for _ in range(7):
-            name = f"{pick.choice(VERBS)}_{pick.choice(NOUNS)}"
+            name = f"{pick.choice(verbs)}_{pick.choice(nouns)}"
             text += f"    def {name}(self, given):\n        return entry{other}() + given.{name}()\n\n"
         path = repo / f"d{number // 100}/f{number}.py"
         path.parent.mkdir(parents=True, exist_ok=True)

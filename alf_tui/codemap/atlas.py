@@ -91,13 +91,13 @@ class Atlas:
 
     def _for_prompt(self, commit: str, query: Callable[[View], str], wait: bool) -> str:
         try:
-            if wait:
-                return self.read(commit, query)
             commit = self._resolved(commit)
-            if (text := self._ready(commit, query)) is None:
+            if (text := self.read(commit, query) if wait else self._ready(commit, query)) is None:
                 thread, deadline = self._begin(commit, query)
                 thread.join(max(0, deadline - time.monotonic()))
                 text = self._ready(commit, query)
+            if text is not None:
+                self.fault = None
             return text or ""
         except Exception as error:  # whatever is wrong with the map, the ticket can do without it
             self._failed(error)

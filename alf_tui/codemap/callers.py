@@ -74,6 +74,7 @@ class _Search:
             (file for file in {*near, *view.having(used, most=_CANDIDATES)} if _related(file, doors[0])),
             key=lambda file: (not (file in near or self._beside(file, home)), is_test(file.path), file.path),
         )
+        private = is_test(home.path) or name[0] in "_#" or definition.owner.startswith("_")
         sure: Places = {}
         unsure: Places = {}
         for file in files[:_OPENED]:
@@ -81,8 +82,8 @@ class _Search:
                 file in near
                 and bool(self._import_lines(file, doors) or (owner and view.uses(file, definition.owner)))
             )
-            if not linked and file in rivals:
-                continue  # it has one of its own
+            if not linked and (private or file in rivals):
+                continue  # it means something else by that name
             lines = view.uses(file, name)
             if definition.member and not language.packages:
                 lines = [line for line in lines if line < 0]
@@ -90,10 +91,10 @@ class _Search:
                 lines = [line for line in lines if not definition.first <= abs(line) <= definition.last]
             self._place(sure if linked else unsure, file, map(abs, lines))
         said = [f"  used at {_listed(sure)}"] if sure else []
-        if unsure:
+        if len(files) > _OPENED or (len(unsure) > _SHOWN and len(terms.words(name)) < 2):
+            said.append("  the name is too common to follow everywhere")
+        elif unsure:
             said.append(f"  the same name, with no import of it, at {_listed(unsure, _SHOWN // 2)}")
-        if len(files) > _OPENED:
-            said.append("  the name is in more files than were read")
         how = "removed or renamed" if self._gone(home, definition) else "changed"
         title = one_line(f"{definition.title} ({home.path}:{definition.line}), {how}", 400)
         return "\n".join([title, *said]) if said else ""

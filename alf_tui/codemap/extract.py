@@ -23,6 +23,7 @@ _GENERATED = re.compile(
     rb"(?m)^[ \t]*(?://|#|/?\*).{0,200}?(?:@generated\b|(?i:generated\b.{0,200}\bdo not edit))"
 )
 _TYPE_NAME = re.compile(r"(\w+)\W*$")
+_PADDING = re.compile(r"(?<=\() |,? (?=\))")  # left by a signature of several lines
 _SIGNATURE = 140  # characters
 _DOT, _COLON = b".:"
 
@@ -103,7 +104,7 @@ def _definitions(source: bytes, named: list[tuple[Node, str]]) -> Iterator[Defin
             owner=owner,
             depth=len(around),
             indent=len(head) - len(head.lstrip()),
-            signature=" ".join(head.split()).rstrip(" :={;,")[:_SIGNATURE],
+            signature=_PADDING.sub("", " ".join(head.split())).rstrip(" :={;,")[:_SIGNATURE],
             words="" if kind == "local" else " ".join(terms.words(name)),
         )
         around.append((start, end, definition))

@@ -20,7 +20,7 @@ ONE = {"a.py": "def alpha(): ...\n"}
 FOUND = (["a.py:1"], [])
 LIBRARY = {
     "loans/renewal.py": "class Loan:\n    def renew(self, days):\n        ...\n",
-    "members/cards.py": "def print_card(member): ...\n",
+    "members/cards.py": "def print_card(\n    member,\n): ...\n",
     "web/exportCsv.ts": "export function writeRows(rows: Row[]): string { return '' }\n",
     "tests/test_renewal.py": "def test_renew_loan(): ...\n",
     **{f"other/part{number}.py": f"def thing{number}(): ...\n" for number in range(30)},
@@ -38,7 +38,7 @@ def census(mapped):
             "Renewing loans twice should fail",
             "loans/renewal.py\n     1 class Loan\n     2   def renew(self, days)",
         ),
-        ("Loans: `print_card` is slow", "members/cards.py"),
+        ("Loans: `print_card` is slow", "members/cards.py\n     1 def print_card(member)"),
         ("Export the rows as CSV", "web/exportCsv.ts\n     1 export function writeRows(rows: Row[]): string"),
         ("Renew loans as other/part7.py does.", "other/part7.py"),
     ],

@@ -60,6 +60,13 @@ def test_a_method_on_an_unknown_object_is_marked_as_a_guess(shop):
     ]
 
 
+def test_a_common_or_private_name_gives_no_guesses(mapped):
+    code = "class A:\n    def get(self):\n        return 1\n    def _own(self):\n        return 1\n"
+    mapped.commit({"a.py": code, "b.py": "x._own()\n", **{f"c{n}.py": "x.get()\n" for n in range(9)}})
+    said = mapped.callers({"a.py": code.replace("1", "2")})
+    assert said == "A.get (a.py:2), changed\n  the name is too common to follow everywhere"
+
+
 @pytest.mark.parametrize(
     ("old", "new", "expected"),
     [
