@@ -2,13 +2,13 @@
 
 import time
 from dataclasses import replace
-from itertools import count
 
 import pytest
 
 from alf_tui.errors import Delayed, UsageError
+from alf_tui.forges.hosted.pacing import Pace
 from tests.support.factory import eventually
-from tests.support.hosts import only
+from tests.support.hosts import git, only
 
 
 def patiently(call):
@@ -224,7 +224,7 @@ def test_long_lists_are_read_to_their_end(bench):
 
 
 @only("github")
-def test_queues_stacks_and_older_servers(bench):
+def test_queues_stacks_older_servers_and_new_names(bench):
     site, id = bench.site, bench.draft()
     site.items[int(id)]["stack"] = {"number": 1}
     assert "stack" in bench.seen(id).hold
@@ -233,30 +233,58 @@ def test_queues_stacks_and_older_servers(bench):
     site.lacks = ["stack", "isInMergeQueue", "blockedBy", "subIssuesSummary", "parent"]
     assert bench.seen(id).hold is None
     assert bench.tracker(f"#{site.ticket('One')}").read().tickets[0].ready
+    site.renamed = "owner/store"
+    with pytest.raises(UsageError, match="is now owner/store"):
+        bench.seen(id)
 
 
-@only("github")
-@pytest.mark.parametrize("busy", [False, True])
-def test_an_hour_of_polling_stays_far_inside_the_limits(bench, monkeypatch, busy):
+@only("gitea")
+def test_one_request_that_always_fails_does_not_hold_up_the_rest(bench):
+    id = bench.draft()
+    fault = bench.site.front.fail(500, "POST issues", times=99)
+    while len(fault.hits) < 4:
+        with pytest.raises(Delayed):
+            bench.forge.comment(id, "Never", key="1")
+        time.sleep(0.2)
+    assert bench.seen(id).state == "open"
+
+
+def polled(bench, monkeypatch, *, issues, drafts, minutes, uncounted, busy=False):
+    """Poll once a simulated minute. Returns the requests that REST counts, and the GraphQL points."""
     site = bench.site
-    for number in range(250):
+    for number in range(issues):
         site.ticket(f"Ticket {number}", milestone="v1")
-    for number in range(30):
-        site.git("push", "-q", "origin", f"origin/main:refs/heads/alf/{number}")
-    ids = [str(site.open_pull(f"alf/{number}", "Draft", "", "owner")) for number in range(30)]
+    for number in range(drafts):
+        git(site.direct, "branch", f"alf/{number}", "main")
+    ids = [str(site.open_pull(f"alf/{number}", "Draft", "", "owner")) for number in range(drafts)]
     forge, tracker = bench.restart(poll="60s"), bench.tracker("milestone:v1")
-    now, clock = time.time(), count()
-    for minute in range(80):
-        monkeypatch.setattr(time, "time", lambda minute=minute: now + minute * 61 + next(clock) / 1e6)
-        if minute == 20:
+    now = time.time()
+    for minute in range(uncounted + minutes):
+        monkeypatch.setattr(time, "time", lambda minute=minute: now + minute * 60.01)
+        if minute == uncounted:
             began = len(site.front.requests)
         if busy:
             site.comment(1, "Somebody is at work here")
         for _ in range(3):
-            forge.look(ids)
-            listing = tracker.read()
+            assert (len(forge.look(ids)), len(tracker.read().tickets)) == (drafts, issues)
     asked = site.asked(began)
-    rest, points = sum(r.method == "GET" and r.status != 304 for r in asked), sum(r.points for r in asked)
-    print(f"busy={busy}: {len(asked)} requests, {rest} counted by REST, {points} GraphQL points")
-    assert rest <= (70 if busy else 0) and 0 < points <= (1250 if busy else 250)
-    assert tracker.read() is listing
+    return sum(each.method == "GET" and each.status != 304 for each in asked), sum(
+        each.points for each in asked
+    )
+
+
+@only("github")
+def test_an_idle_board_costs_next_to_nothing(bench, monkeypatch):
+    rest, points = polled(bench, monkeypatch, issues=60, drafts=12, minutes=10, uncounted=5)
+    assert rest == 0 and 0 < points <= 15
+
+
+@pytest.mark.parametrize("cost", [1, 7, 400])
+def test_no_size_of_board_raises_the_rate_of_requests(monkeypatch, cost):
+    pace, spent = Pace(60, 2), 0
+    for minute in range(1, 6001):
+        monkeypatch.setattr(time, "time", lambda minute=minute: 1e9 + minute * 60)
+        if pace.due() and pace.affords():
+            pace.spend(cost)
+            spent += cost
+    assert 6000 <= spent <= 2 * 6030 + cost

@@ -22,7 +22,7 @@ def fault(**fields):
 class Line:
     def __init__(self, factory, site):
         self.factory, self.site = factory, site
-        site.adopt(factory, forge=site.name)
+        site.adopt(factory, forge=site.name, poll="2s")
 
     def tickets(self, *blockers):
         for number, each in enumerate(blockers, 1):

@@ -80,6 +80,7 @@ class GitHubSite(Site):
             "GIT_SSL_CAINFO": str(door / "cert.pem"),
         }
         self.items, self.foreign, self.milestones, self.checks = {}, {}, [], {}
+        self.renamed = None
         self.lacks = []  # fields that an older server does not have
         self._drafts, self._logs = drafts, {}
         self._ids, self._lock = itertools.count(5_000_000_000), threading.RLock()

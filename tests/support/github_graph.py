@@ -118,7 +118,8 @@ class Graph:
             ]
             return _page(found, self._item)(info, **paging)
 
-        return {"issue": one, "pullRequest": one, "issueOrPullRequest": one, "issues": issues}
+        named = {"nameWithOwner": self._site.renamed or f"{owner}/{name}"}
+        return {**named, "issue": one, "pullRequest": one, "issueOrPullRequest": one, "issues": issues}
 
     def _node(self, info, id):
         kind, number, *index = id.split(":")

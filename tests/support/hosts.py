@@ -16,7 +16,6 @@ from tests.support import loopback
 from tests.support.machine import OUTER, ROOT, missing
 
 HOSTS = ["github", "gitea"]
-POLL = 0.2
 UNPRIVILEGED = "no privilege to make a network namespace here: test_unprivileged.py runs this in one"
 
 
@@ -61,7 +60,7 @@ class Site:
         """Make it the factory's `origin`."""
         factory.git("remote", "add", "origin", self.url)
         factory.git("push", "-q", self.direct, "main")
-        factory.configure(poll=f"{POLL}s", bots=["reviewbot"], **config)
+        factory.configure(**{"poll": "0.2s", "bots": ["reviewbot"], **config})
         git(self.clone.parent, "clone", "-q", self.direct, self.clone.name)
 
     def git(self, *args):

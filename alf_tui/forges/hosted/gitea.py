@@ -177,7 +177,7 @@ class Gitea(Host):
         if (known := self._details.get(number)) and known[0] == updated:
             return known[1:]
         path = f"{self.path}/issues/{number}"
-        linked = self._dependencies(path) if self._has_dependencies() else ()
+        linked = self._dependencies(path) if issue["state"] == "open" and self._has_dependencies() else ()
         blockers = [self.id_of(each["repository"]["full_name"], each["number"]) for each in linked]
         events = self._timeline(path) if issue["labels"] and not self.trusts(login(issue["user"])) else ()
         labellings = [

@@ -99,7 +99,9 @@ class GitHub(Host):
     def __init__(self, origin: Origin, poll: float, bots: Sequence[str], vouched: Facts | None) -> None:
         super().__init__(origin, poll, bots, vouched)
         sign_in = f"Run `gh auth login --hostname {origin.host}`."
-        self.wire = Wire(self.title, partial(gh.send, origin.host), poll, sign_in=sign_in, gap=min(1, poll))
+        self.wire = Wire(
+            self.title, partial(gh.send, origin.host), poll, sign_in=sign_in, gap=min(1, poll / 10)
+        )
         self._lacks: set[str] = set()
 
     def _writers(self) -> Collection[str]:
@@ -286,11 +288,14 @@ class GitHub(Host):
         self, repo: str, name: str, declared: str, fields: str, fragment: str, **variables: object
     ) -> Any:
         owner, _, short = repo.partition("/")
-        inner = f"repository(owner: $o, name: $r) {{ {fields} }}"
+        inner = f"repository(owner: $o, name: $r) {{ nameWithOwner {fields} }}"
         query = f"query {name}($o: String!, $r: String!{declared}) {{ {inner} }}"
         found = self._graphql(query + fragment, o=owner, r=short, **variables)["repository"]
         if found is None and repo == self.origin.repo:
             raise UsageError(f"GitHub has no repository {repo} that your sign-in can see. Check `origin`.")
+        if repo == self.origin.repo and (now := found["nameWithOwner"]).lower() != repo.lower():
+            # Under its old name, its own issues would pass for another repository's.
+            raise UsageError(f"{repo} is now {now}. Point `origin` there with `git remote set-url`.")
         return found or {}
 
     def _all(self, kind: str, node: Any, field: str) -> list[Any]:

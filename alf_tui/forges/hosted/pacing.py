@@ -11,27 +11,36 @@ RECHECK = 10  # polls after which a thing is read again, though the host has ann
 
 
 class Pause:
-    """Stops every request to a host for a while."""
+    """Stops requests to a host for a while."""
 
     def __init__(self, poll: float) -> None:
         self._first = min(poll, 5)
         self._faults: Counter[str] = Counter()
-        self._text, self._until = "", 0.0
+        self._stops: dict[str, tuple[str, float]] = {}  # why and until when, by request; "" is all of them
 
-    def check(self) -> None:
-        if time.time() < self._until:
-            raise Delayed(self._text, self._until)
+    def check(self, what: str = "") -> None:
+        for text, until in filter(None, map(self._stops.get, ("", what))):
+            if time.time() < until:
+                raise Delayed(text, until)
 
-    def begin(self, what: str, text: str, *, seconds: float | None = None, first: float = 0) -> Delayed:
-        """Unless the host has said how long, it doubles for as long as `what` fails."""
+    def begin(
+        self, what: str, text: str, *, seconds: float | None = None, first: float = 0, alone: bool = False
+    ) -> Delayed:
+        """Unless the host has said how long, it doubles for as long as `what` fails.
+
+        If the fault may be that request's `alone`, the others wait only for a moment.
+        """
         if seconds is None:
             seconds = min((first or self._first) * 2 ** min(self._faults[what], 6), _LONGEST)
         self._faults[what] += 1
-        self._text, self._until = text, max(self._until, time.time() + seconds)
-        return Delayed(text, self._until)
+        until = time.time() + seconds
+        for name, end in (("", time.time() + self._first if alone else until), (what, until)):
+            self._stops[name] = max((text, end), self._stops.get(name, ("", 0.0)), key=lambda stop: stop[1])
+        return Delayed(text, until)
 
     def worked(self, what: str) -> None:
         self._faults.pop(what, None)
+        self._stops.pop(what, None)
 
 
 class Pace:

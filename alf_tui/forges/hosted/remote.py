@@ -89,7 +89,7 @@ class Remote:
         self._git(*_FETCH, "--stdin", "origin", stdin="\n".join(specs) + "\n")
 
     def _git(self, *args: str, stdin: str | None = None) -> str:
-        self._pause.check()
+        self._pause.check(args[0])
         git, lending = self._repository.git, self._lending
         settings = (*git.settings, *_SETTINGS, *(self._lent if lending else ()))
         try:
@@ -107,7 +107,9 @@ class Remote:
                 raise self._pause.begin(args[0], f"git cannot sign in to origin: {one_line(said)}") from None
             if _REFUSED.search(said):
                 raise UsageError(f"origin refused `git {args[0]}`\n{said}") from None
-            raise self._pause.begin(args[0], f"origin cannot be reached: {one_line(said)}") from None
+            raise self._pause.begin(
+                args[0], f"origin cannot be reached: {one_line(said)}", alone=True
+            ) from None
         self._pause.worked(args[0])
         return out
 

@@ -111,8 +111,9 @@ class Wire:
         headers: Mapping[str, str] = {},
         ok: Collection[int] = (),
     ) -> Answer:
-        self._pause.check()
-        answer, what = self._send(method, path, body, headers), f"{method} {path}"
+        what = f"{method} {body['operationName'] if path == 'graphql' else path.partition('?')[0]}"
+        self._pause.check(what)
+        answer = self._send(method, path, body, headers)
         self._thread.spent = self.spent + (answer.status != 304)
         if _limited(answer):
             text = f"{self._title}'s rate limit is reached"
@@ -123,7 +124,8 @@ class Wire:
             raise self._pause.begin(what, f"{self._title} cannot be reached: {one_line(answer.text)}")
         if answer.status >= 500 or answer.status == 408 or _gave_up(answer):
             self.overloads += answer.status in (200, 502, 504)
-            raise self._pause.begin(what, f"{self._title} has a fault of its own (HTTP {answer.status})")
+            text = f"{self._title} has a fault of its own (HTTP {answer.status})"
+            raise self._pause.begin(what, text, alone=True)
         is_json = answer.status == 200 and not path.endswith("/logs")
         if (
             is_json and answer.text.strip() != "null" and answer.json() is None
@@ -131,7 +133,7 @@ class Wire:
             raise self._pause.begin(what, f"{self._title}'s answer cannot be read")
         self._pause.worked(what)
         if answer.status >= 300 and answer.status not in ok:
-            raise self.refusal(f"{method} {path.partition('?')[0]}", answer)
+            raise self.refusal(what, answer)
         return answer
 
     def refusal(self, what: str, answer: Answer) -> UsageError:
