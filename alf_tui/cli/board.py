@@ -75,7 +75,8 @@ def table(board: "Board") -> str:
     from rich.cells import cell_len, set_cell_size
 
     if not board.rows:
-        return "Nothing is on the board. `alf-tui TARGET` starts the line on some tickets."
+        empty = "Nothing is on the board. `alf-tui TARGET` starts the line on some tickets."
+        return "\n".join([empty, *(one_line(notice, 400) for notice in board.line.notices)])
     lines = [["FLAG", "TICKET", "SHA", "SEAT", "STATE", "NEXT", "COST"]]
     for row in board.rows:
         ticket = "  " * min(row.depth, 4) + one_line(f"{row.key} {row.title}", 70)
