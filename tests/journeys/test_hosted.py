@@ -244,12 +244,12 @@ def test_a_kill_after_each_write_leaves_nothing_twice(line):
     def run_killed_at_every_write():
         while True:
             with factory.running(target=TARGET) as engine:
-                trap = site.front.fail("lost", "push|POST|PATCH|DELETE|mutation", then=engine.kill)
+                trap = site.front.fail("lost", "push|POST|PATCH|DELETE|mutation", times=99, then=engine.kill)
                 code = engine.wait(120)
             trap.times = 0
             if code >= 0:
                 return code
-            killed.append("".join(char for char in trap.hits[0].name if not char.isdigit()))
+            killed.extend("".join(char for char in hit.name if not char.isdigit()) for hit in trap.hits)
             assert len(killed) < 40, killed
 
     factory.configure(call_bots="@reviewbot review")
