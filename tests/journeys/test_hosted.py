@@ -49,6 +49,7 @@ def line(factory, site):
     return Line(factory, site)
 
 
+@pytest.mark.timeout(900)
 def test_a_diamond_survives_comments_a_squash_and_a_hotfix(line):
     site, factory = line.site, line.factory
     line.tickets((), (1,), (1,), (2, 3), (4,), ())
@@ -237,6 +238,7 @@ def test_local_tickets_go_to_a_hosted_forge(line):
     assert "done" in path.read_text().lower() and line.site.is_open(unrelated)
 
 
+@pytest.mark.timeout(900)
 def test_a_kill_after_each_write_leaves_nothing_twice(line):
     site, factory = line.site, line.factory
     killed = []
