@@ -48,7 +48,7 @@ def seat(workflow: Workflow, run: Run, lane: int | None) -> Move:
     step = workflow[run.step]
     assert not isinstance(step.action, Wait)
     name = lane_seat(lane, writes=step.action.writes) if lane else step.needs
-    card = replace(run.card, flag=Flag.SWEEP if name and not lane else Flag.LANE if name else None)
+    card = replace(run.card, flag=workflow.flag if name else None)
     data = {**run.data, "lane": lane} if lane else run.data
     note = Note(run.key, "step", run.step, card.says)
     return Move(replace(run, lane=lane, seat=name, card=card, data=data), [note])

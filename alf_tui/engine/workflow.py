@@ -142,6 +142,7 @@ class Workflow:
     steps: Sequence[Step]  # a run begins at the first
     on: Mapping[str, On] = field(default_factory=dict)
     unpark: str | None = None  # where a parked run goes on; by default at the step that parked it
+    flag: Flag = Flag.LANE  # while it is at work in a seat
     prompts: Sequence[Path] = ()  # the folders of its Agent steps' prompts
 
     def __post_init__(self) -> None:

@@ -17,6 +17,7 @@ _WHY_NOT = {
     "answer": "has asked no question",
     "reject": "has no plan or finished draft to send back",
     "unpark": "is not parked",
+    "restack": "has no waiting draft",
     "cancel": "has already ended",
     "adopt": "is not a ticket that still has to be built",
 }

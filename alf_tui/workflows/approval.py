@@ -11,8 +11,11 @@ from alf_tui.engine.states import State
 from alf_tui.engine.workflow import Code, On, Result, Start, Step, Wait, Workflow
 from alf_tui.errors import Delayed, UsageError
 from alf_tui.forges.tracker import Listing, Plan
+from alf_tui.gates import risk
 from alf_tui.store.runs import Run, Status
 from alf_tui.store.signals import Signal
+from alf_tui.tickets.markdown import scan
+from alf_tui.tickets.traits import read_traits
 
 
 class Approval(Data):
@@ -57,9 +60,19 @@ def read(context: Context[Approval]) -> str:
         for ticket in listing.tickets
     ]
     context.write(
-        "plan.json", json.dumps({"title": plan.title, "text": plan.text, "risk": None, "tickets": tickets})
+        "plan.json",
+        json.dumps(
+            {"title": plan.title, "text": plan.text, "risk": _risk(listing, plan), "tickets": tickets}
+        ),
     )
     return "read"
+
+
+def _risk(listing: Listing, plan: Plan) -> risk.Risk | None:
+    """The highest that the plan or a ticket of it states."""
+    traits = [read_traits(scan(plan.text)), *(ticket.traits for ticket in listing.tickets)]
+    stated = [risk.stated(each.risk, each.labels) for each in traits]
+    return risk.highest(*stated) if any(stated) else None
 
 
 def approve(context: Context[Approval]) -> Result | str:

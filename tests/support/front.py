@@ -14,7 +14,8 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 _LIMITED = {"message": "API rate limit exceeded"}
 _ALLOWED = re.compile(
-    r"(POST (pulls|labels|issues/\d+/(comments|labels)|pulls/\d+/(reviews|comments/\d+/replies))"
+    r"(POST (pulls|labels|issues|issues/\d+/(comments|labels|sub_issues)"
+    r"|pulls/\d+/(reviews|comments/\d+/replies))"
     r"|PATCH (pulls/\d+|issues/\d+|issues/comments/\d+)|DELETE issues/(comments/\d+|\d+/labels/.+))"
 )
 

@@ -349,17 +349,46 @@ class GitHubSite(Site):
     @_route("GET", "issues")
     def _latest(self, given):
         latest = sorted(self.items.values(), key=lambda item: -item["updated"])
-        return [{"number": item["number"], "updated_at": item["updated"]} for item in latest]
+        return [self._as_issue(item) for item in latest]
+
+    def _as_issue(self, item):
+        return {
+            **{name: item[name] for name in ("number", "title", "body", "state")},
+            "id": item["number"] + 9000,
+            "user": _user(item["by"]),
+            "updated_at": item["updated"],
+            "labels": [{"name": name} for name in item["labels"]],
+        }
+
+    @_route("POST", "issues")
+    def _file(self, given):
+        return self._as_issue(self.items[self.issue(given["title"], given["body"])])
+
+    @_route("GET", r"issues/(\d+)/sub_issues")
+    def _sub_issues(self, given, number):
+        return [
+            self._as_issue(item) for item in self.items.values() if item["parent"] is self.items[int(number)]
+        ]
+
+    @_route("POST", r"issues/(\d+)/sub_issues")
+    def _add_sub_issue(self, given, number):
+        child = self._changed(given["sub_issue_id"] - 9000)
+        assert child["parent"] is None
+        child["parent"] = self._changed(number)
+        return self._as_issue(child["parent"])
 
     @_route("GET", r"issues/(\d+)")
     def _issue(self, given, number):
         item = self.items.get(int(number))
-        return item and {"state": item["state"], "labels": [{"name": name} for name in item["labels"]]}
+        return item and self._as_issue(item)
 
     @_route("PATCH", r"issues/(\d+)")
     def _close(self, given, number):
-        assert given == {"state": "closed"}
-        self.close(number)
+        if "body" in given:
+            self.edit(int(number), given.pop("body"))
+        if given:
+            assert given == {"state": "closed"}
+            self.close(number)
         return {}
 
     @_route("POST", r"issues/(\d+)/labels")

@@ -200,6 +200,7 @@ def test_a_related_repositorys_ticket_goes_there_and_is_waited_for(factory, tmp_
     factory.script("planner", "any", {**triage(), **look}, SETTLED, spec(), made)
     factory.alf("plan", "Export", expect=3)
     decide(factory, "approve"), decide(factory, "approve", expect=0)
+    assert "loans" in calls(factory, "planner")[0]["prompt"].partition("<code-map name='api'>")[2]
     assert (factory.stage / "calls/read").exists() and factory.flags() == {"2": "WAIT"}
     draft = api.run(target=FILED)["1"]
     assert factory.run(target=FILED)["2"].flag == "WAIT"

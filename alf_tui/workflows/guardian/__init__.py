@@ -7,7 +7,7 @@ from pathlib import Path
 from alf_tui.engine.agent import Agent
 from alf_tui.engine.factory import Factory
 from alf_tui.engine.workflow import Code, End, Start, Step, Workflow
-from alf_tui.store.runs import Status
+from alf_tui.store.runs import Flag, Status
 from alf_tui.store.signals import Signal
 from alf_tui.workflows.guardian import question, sweeping
 from alf_tui.workflows.guardian.data import NAME, Sweep, Verdicts
@@ -39,6 +39,7 @@ WORKFLOW = Workflow(
         ),
         Step("tell", Code(sweeping.tell), {"told": End("swept")}, needs=SEAT, says="replying"),
     ],
+    flag=Flag.SWEEP,
     prompts=[Path(__file__).parent],
 )
 WORKFLOWS = (WORKFLOW, question.WORKFLOW)

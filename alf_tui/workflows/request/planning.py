@@ -22,12 +22,13 @@ def repositories(context: Context[Request]) -> dict[str | None, Related]:
 
 
 def brief(context: Context[Request]) -> dict[str, object]:
-    places, data = repositories(context), context.data
+    factory, places, data = context.factory, repositories(context), context.data
     related = {name: str(place.repository.checkout) for name, place in places.items() if name}
     about = "\n".join([data.text, showing.spec(data)])
     maps = {}
     for name, place in places.items():
-        atlas = Atlas(place.repository, context.factory.project.state / CACHE, context.factory.leave)
+        cache = factory.project.state / f"{name}-{CACHE}"  # its own, so that a cold build holds up no ticket
+        atlas = Atlas(place.repository, cache, factory.leave) if name else factory.atlas
         maps[name or "this repository"] = atlas.slice(
             place.trunk.tip(), about, _MAP // 2 if name else _MAP, wait=True
         )

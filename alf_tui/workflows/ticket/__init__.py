@@ -119,7 +119,7 @@ STEPS = [
         Code(basing.restack),
         {"same": "draft", "moved": "recheck", "conflict": Park("base_moved")},
         needs=Lane,
-        says="restacking",
+        says="checking its base",
         ahead="draft",
     ),
     Step(
