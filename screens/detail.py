@@ -1,6 +1,6 @@
 """What there is to say about one row: why it stopped, what it is doing, or what it waits for."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 from alf_tui.store import history
 from alf_tui.store.board import Board, Row
@@ -8,9 +8,11 @@ from alf_tui.store.history import Entry, Finding
 from alf_tui.store.runs import Flag
 from screens import words
 from screens.client import Client
-from screens.words import count, prose, said
+from screens.proposal import beside, changes, proposal, spaced
+from screens.words import count, prose, rendered, said
 from seats.text import printable
-from widgets.text import Line, Para, clip, fit, joined, para
+from widgets.page import Block
+from widgets.text import Line, Para, Rule, clip, fit, joined, para
 
 _SEVERITIES = {"critical": "error", "important": "warning"}
 _EVIDENCE_LINES = 80
@@ -25,20 +27,20 @@ class Cut(Para):
         return [clip(self.lead + self.spans, room)]
 
 
-def story(client: Client, row: Row, most: int = -1) -> list[Para]:
+def story(client: Client, row: Row, most: int = -1) -> list[Block]:
     """`most` limits the lines of evidence."""
-    parts = [
+    parts: list[Iterable[Block]] = [
         _stop(row, most),
         _question(row),
+        _proposed(client, row),
         _work(client, row),
         _draft(client, row),
         _waits(client.board, row),
     ]
-    shown = [part for part in map(list, parts) if part] or [[_state(row)]]
-    return [each for part in shown for each in (para(), *part)][1:]
+    return spaced(*map(list, parts)) or [_state(row)]
 
 
-def detail(client: Client, row: Row) -> list[Para]:
+def detail(client: Client, row: Row) -> list[Block]:
     """The story, and then the latest events, newest first."""
     events = history.recent(client.store, row.key, _LATEST)
     return [
@@ -93,10 +95,19 @@ def _stop(row: Row, most: int) -> Iterator[Para]:
 
 def _question(row: Row) -> Iterator[Para]:
     if row.flag is Flag.ASK:
-        yield from prose(row.card.question or row.says, "warning bold")
-        yield from (
-            Para(said(choice), (("• ", "muted"),)) for choice in row.card.choices if "answer" in row.accepts
-        )
+        yield from words.question(row)
+        if "answer" in row.accepts and (answers := words.answers(row)):
+            yield para()
+            yield from (Para(answer, (("• ", "muted"),)) for answer in answers)
+
+
+def _proposed(client: Client, row: Row) -> list[Block]:
+    """Only while it waits for approval: an older one stays on disk during a question or a revision."""
+    shown = proposal(client, row.key) if "approve" in row.accepts else None
+    if not shown:
+        return []
+    spec = [Rule("Spec"), *rendered(shown.text)] if shown.kind == "spec" else []
+    return spaced(changes(shown), spec, beside(shown))
 
 
 def _work(client: Client, row: Row) -> Iterator[Para]:

@@ -10,7 +10,7 @@ from seats.text import printable
 from widgets.field import Field
 from widgets.page import Block, Page
 from widgets.table import Table
-from widgets.text import Line, cells, fit, joined, plain, spread
+from widgets.text import Line, cells, fit, joined, plain, spread, wrap
 
 _STEPS = {
     "down": 1,
@@ -23,6 +23,8 @@ _STEPS = {
     "pageup": -10,
 }
 _VI_STEPS = {"j": 1, "k": -1}
+_CHOICE_CELLS = 69  # a dialog's width, less its frame and a choice's key
+_TEXT_STEP = 6  # lines of a text that is too long to show at once
 
 
 class Choice(NamedTuple):
@@ -78,11 +80,13 @@ class Dialog(Overlay):
         super().__init__(classes="-search" if field and choices else "")
         self._text, self._field, self._typed, self._dropped = text, field, typed, dropped
         self._choices = self._offered = choices
-        self._menu = Menu(self._line, lambda: self._offered[self._menu.index].preview(), self._above, heading)
+        self._lines: list[tuple[int, Line]] = []  # a long choice has several
+        self._widest = self._scrolled = self._hidden = 0
+        self._menu = Menu(self._line, lambda: self._chosen.preview(), self._above, heading)
         self._menu.lit = True
         self._menu.footing = _hints(("enter", "choose" if choices else "confirm"), ("esc", "cancel"))
-        self._offer()
-        self._menu.index = start
+        self.suggest(choices)
+        self._go(start)
 
     def compose(self) -> ComposeResult:
         yield self._menu
@@ -90,7 +94,15 @@ class Dialog(Overlay):
     def suggest(self, choices: Sequence[Choice]) -> None:
         """Choices that took a while to find."""
         self._choices = choices
+        self._widest = max((cells(each.label) for each in choices), default=0)
         self._offer()
+
+    @property
+    def _chosen(self) -> Choice:
+        return self._offered[self._lines[self._menu.index][0]]
+
+    def _go(self, choice: int) -> None:
+        self._menu.index = next((y for y, (index, _) in enumerate(self._lines) if index == choice), 0)
 
     def press(self, key: str, character: str | None) -> None:
         if key in ("escape", "ctrl+c"):
@@ -98,13 +110,16 @@ class Dialog(Overlay):
             self._dropped()
         elif key == "enter":
             self._take()
+        elif key in ("pageup", "pagedown") and self._hidden:
+            self._scrolled = max(0, min(self._scrolled + _TEXT_STEP * _STEPS[key] // 10, self._hidden))
+            self._menu.redraw()
         elif key in _STEPS:
             self._menu.step(_STEPS[key])
         elif self._field:
             self._field.press(key, character)
             self._offer()
         elif hot := [index for index, choice in enumerate(self._offered) if choice.key == character]:
-            self._menu.index = hot[0]
+            self._go(hot[0])
             self._take()
         elif key in _VI_STEPS:
             self._menu.step(_VI_STEPS[key])
@@ -118,7 +133,7 @@ class Dialog(Overlay):
         text = self._field.text.strip() if self._field else ""
         if self._offered:
             self.close()
-            self._offered[self._menu.index].take()
+            self._chosen.take()
         elif self._typed and text:
             self.close()
             self._typed(text)
@@ -136,25 +151,36 @@ class Dialog(Overlay):
                 *offered,
                 Choice(((text, ""),), lambda: typed(text), note=(("as typed", "muted"),)),
             ]
+        self._lines = [
+            (index, line)
+            for index, choice in enumerate(self._offered)
+            for line in ([choice.label] if self._field else wrap(choice.label, _CHOICE_CELLS))
+        ]
         self._menu.keys = ()
-        self._menu.show([str(index) for index in range(len(self._offered))], asked=True)
+        self._menu.show([str(index) for index, _ in self._lines], asked=True)
         if text and self._offered:
             self._offered[0].preview()
 
     def _above(self, room: int) -> Sequence[Line]:
-        lines = [row for block in self._text for row in block.rows(room)]
-        lines += [()] * bool(lines)
+        lines: list[Line] = []
         if self._field:
             lines += self._field.rows(room)
             lines += [(("─" * room, "faint"),)] * bool(self._choices)
             lines += [(("Nothing matches.", "muted"),)] * bool(self._choices and not self._offered)
-        return lines
+        text = [row for block in self._text for row in block.rows(room)]
+        tallest = self.app.size.height * 9 // 10 - 3  # less the frame, and the line under the text
+        most = max(tallest - len(lines) - min(len(self._lines), tallest // 2), _TEXT_STEP)
+        self._hidden = max(len(text) - most, 0)
+        top = min(self._scrolled, self._hidden)
+        more = (("pgup pgdn", "accent bold"), (f" {top} lines above, {self._hidden - top} below", "muted"))
+        return [*text[top : top + most], *[more * bool(self._hidden)] * bool(text), *lines]
 
-    def _line(self, index: int, room: int) -> Line:
-        choice = self._offered[index]
-        widest = min(max(cells(each.label) for each in self._choices), room // 2)
-        label = (*fit(choice.label, max(widest, cells(choice.label))), ("  ", ""), *choice.note)
-        key = ((choice.key, "accent bold"),)
+    def _line(self, place: int, room: int) -> Line:
+        index, text = self._lines[place]
+        choice, first = self._offered[index], not place or self._lines[place - 1][0] != index
+        widest = max(min(self._widest, room // 2), cells(text))
+        label = (*fit(text, widest), *(("  ", ""), *choice.note) * bool(choice.note))
+        key = ((choice.key * first, "accent bold"),)
         if self._field:
             return spread(label, ((" ", ""), *key), room)
         return fit((*fit(key, 3), *label), room)

@@ -10,9 +10,8 @@ from screens import words
 from screens.actions import action
 from screens.client import Client
 from screens.detail import finding_para
-from screens.ticket import rendered
 from screens.triage import RunView
-from screens.words import count, said
+from screens.words import count, rendered, said
 from seats.text import printable
 from widgets import diff
 from widgets.canvas import Group

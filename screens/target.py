@@ -7,7 +7,7 @@ from textual.widget import Widget
 from alf_tui.errors import UsageError
 from screens.actions import action
 from screens.client import Client, Preview
-from screens.plan import drawn, verdict
+from screens.proposal import drawn, verdict
 from screens.view import View
 from screens.words import prose, said
 from widgets.page import Page

@@ -1,7 +1,6 @@
 """One run in full."""
 
-from collections.abc import Iterable, Sequence
-from functools import lru_cache
+from collections.abc import Iterable
 
 from textual.widget import Widget
 
@@ -10,16 +9,9 @@ from screens import words
 from screens.client import Client
 from screens.detail import finding_para, story
 from screens.triage import RunView
-from seats.text import printable
+from screens.words import rendered
 from widgets.page import Block, Page
 from widgets.text import Rule, para
-
-
-@lru_cache(4)
-def rendered(text: str) -> Sequence[Block]:
-    from widgets.markdown import markdown
-
-    return markdown(text, printable)
 
 
 class TicketScreen(RunView):

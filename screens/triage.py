@@ -12,11 +12,12 @@ from alf_tui.store.runs import Flag
 from screens.actions import WhyNot, action
 from screens.client import Client, Desk
 from screens.dialog import Choice, Dialog
+from screens.proposal import proposal
 from screens.view import ANYWHERE, View
-from screens.words import prose, said, titled
+from screens.words import answers, prose, question, said, titled
 from widgets.field import Field
 from widgets.table import lately
-from widgets.text import Para, para
+from widgets.text import Line, Para, para
 
 DECIDE, READ = "Deciding on a row", "Reading a row"
 
@@ -44,11 +45,8 @@ def _parked_with(holds: Callable[[Row], object], lack: str) -> WhyNot:
     )
 
 
-def _numbered(options: Sequence[tuple[str, Callable[[], None]]]) -> list[Choice]:
-    return [
-        Choice(said(text), take, str(number) * (number < 10))
-        for number, (text, take) in enumerate(options, 1)
-    ]
+def _numbered(options: Sequence[tuple[Line, Callable[[], None]]]) -> list[Choice]:
+    return [Choice(text, take, str(number) * (number < 10)) for number, (text, take) in enumerate(options, 1)]
 
 
 a_row = _row_with(lambda row: None)
@@ -98,14 +96,20 @@ class Triage(View):
             super().perform(name)
 
     def label(self, name: str) -> str:
+        if name == "plan" and self.row and (shown := proposal(self.client, self.row.key)):
+            return f"read the {shown.kind}"
         return "resume" if name == "pause" and self.client.board.line.paused else super().label(name)
+
+    def tab(self, name: str) -> str:
+        shown = proposal(self.client, self.row.key) if name == "plan" and self.row else None
+        return super().tab(shown.kind if shown else name)
 
     def screen_for(self, row: Row) -> str:
         """The one that shows what matters about the row now."""
         has = partial(history.has_artefact, self.client.store, row.key)
         if row.seat:
             return "log"
-        if has("plan.json"):
+        if "approve" in row.accepts and has("plan.json"):
             return "plan"
         return "draft" if row.flag in (Flag.DONE, Flag.MERGED) and has("draft.md") else "ticket"
 
@@ -137,9 +141,10 @@ class Triage(View):
     @action("w", "answer", "Write or choose the answer", _takes("answer"), DECIDE)
     def do_answer(self) -> None:
         card, send = self.chosen.card, self._send("answer", "has your answer")
-        text = [Para(titled(self.chosen)), *prose(card.question or "")]
+        text = [Para(titled(self.chosen)), *question(self.chosen)]
         write = partial(self._write, "Answer", self.chosen.key, text, lambda words: send(text=words))
-        if choices := _numbered([(choice, partial(send, text=choice)) for choice in card.choices]):
+        takes = [partial(send, text=choice) for choice in card.choices]
+        if choices := _numbered(list(zip(answers(self.chosen), takes, strict=True))):
             self.ask(Dialog("Answer", text, [*choices, Choice(said("Something else…"), write, "w")]))
         else:
             write()
@@ -176,7 +181,10 @@ class Triage(View):
     def do_hand(self) -> None:
         agents = self.client.board.line.agents
         choices = _numbered(
-            [(name, partial(self._send("unpark", f"is handed to {name}"), agent=name)) for name in agents]
+            [
+                (said(name), partial(self._send("unpark", f"is handed to {name}"), agent=name))
+                for name in agents
+            ]
         )
         self.ask(Dialog("Hand to another agent", self._about("It starts from the saved work."), choices))
 
@@ -288,7 +296,9 @@ class Triage(View):
     def do_draft(self) -> None:
         self.client.host.go("draft", self.chosen.key)
 
-    @action("P", "read the plan", "Text, graph, risk and problems", _has("plan.json", "is not a plan"), READ)
+    @action(
+        "P", "read the plan", "With its graph and second opinion", _has("plan.json", "is not a plan"), READ
+    )
     def do_plan(self) -> None:
         self.client.host.go("plan", self.chosen.key)
 
@@ -385,5 +395,6 @@ class RunView(Triage):
         return self.client.board.by_key.get(self.run_key)
 
     def tabs(self) -> Sequence[str]:
-        first = "ticket" if self.why_not("plan") else "plan"
-        return ["board", *(name for name in (first, "log", "trace", "draft") if not self.why_not(name))]
+        planned = self.row and self.screen_for(self.row) == "plan" and self.TAB != "ticket"
+        names = ("ticket", "plan", "log", "trace", "draft")[1 if planned else 0 :]
+        return ["board", *(name for name in names if not self.why_not(name))]

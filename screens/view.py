@@ -72,6 +72,9 @@ class View(Screen[None]):
     def tabs(self) -> Sequence[str]:
         return ()
 
+    def tab(self, name: str) -> str:
+        return name.capitalize()
+
     def compose(self) -> ComposeResult:
         yield self._header
         yield self._alerts
@@ -137,7 +140,7 @@ class View(Screen[None]):
     def hint(self, name: str, text: str | None = None) -> Line:
         return (
             (self.key(name), f"accent bold @{name}"),
-            (f" {text or self.actions[name].label}", f"@{name}"),
+            (f" {text or self.label(name)}", f"@{name}"),
         )
 
     def ask(self, dialog: Dialog | Sheet) -> None:
@@ -166,7 +169,7 @@ class View(Screen[None]):
     def _head(self, room: int) -> Sequence[Line]:
         board, host = self.client.board, self.client.host
         tabs = [
-            tinted(((" ", f"@{name}"), *self.hint(name, name.capitalize()), (" ", "")), tone)
+            tinted(((" ", f"@{name}"), *self.hint(name, self.tab(name)), (" ", "")), tone)
             for name in self.tabs()
             for tone in ["bold selected" if name == self.TAB else ""]
         ]
@@ -205,7 +208,7 @@ class View(Screen[None]):
         gap, right = ("  ", ""), self.hint("help")
         left: Line = ()
         for name in self.HINTS:
-            hint = self.hint(name, self.label(name))
+            hint = self.hint(name)
             if cells(left) + cells(hint) + cells(right) + 2 <= room and not self.why_not(name):
                 left += (*hint, gap)
         return [spread(left, right, room)]

@@ -1,6 +1,8 @@
 """How the store's facts are put on a screen."""
 
 import time
+from collections.abc import Sequence
+from functools import lru_cache
 
 from alf_tui.project import Project
 from alf_tui.store.board import Row
@@ -9,6 +11,7 @@ from alf_tui.store.runs import Flag
 from seats.jobs.job import Job
 from seats.text import one_line, printable
 from widgets.logfile import LogFile
+from widgets.page import Block
 from widgets.text import Line, Para, joined, paras
 
 FLAGS = {
@@ -53,6 +56,13 @@ def prose(text: str, tone: str = "", lead: Line = ()) -> list[Para]:
     return paras(printable(text).rstrip(), tone, lead)
 
 
+@lru_cache(8)
+def rendered(text: str) -> Sequence[Block]:
+    from widgets.markdown import markdown
+
+    return markdown(text, printable)
+
+
 def flag(row: Row) -> Line:
     tone = FLAGS[row.flag][0]
     return (
@@ -64,6 +74,24 @@ def flag(row: Row) -> Line:
 
 def titled(row: Row) -> Line:
     return (*said(row.key, "muted"), (" ", ""), *said(row.title, "bold"))
+
+
+def question(row: Row) -> list[Para]:
+    """What it asks stands out from why it asks."""
+    text = row.card.question or row.says
+    if row.card.choices:  # they are shown under it, and the first is marked
+        text = text.removesuffix(f"\n\nRecommended: {row.card.choices[0]}")
+    asked, _, why = text.partition("\n\n")
+    return [*prose(asked, "warning bold"), *(prose(f"\n{why}") if why else ())]
+
+
+def answers(row: Row) -> list[Line]:
+    """Each in full. The first is the one that is recommended."""
+    mark = (("Recommended: ", "success bold"),)
+    return [
+        (*mark * (not place), (" ".join(printable(choice).split()), ""))
+        for place, choice in enumerate(row.card.choices)
+    ]
 
 
 def duration(seconds: float) -> str:

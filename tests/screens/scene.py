@@ -117,6 +117,20 @@ TRANSCRIPT = [
 ]
 
 
+SPEC = {
+    "kind": "spec",
+    "title": "Scheduled exports",
+    "text": "Customers get their export by mail.\n\n## Criteria\n\n1. A schedule is daily or weekly",
+    "risk": "high",
+    "tickets": [],
+}
+REVISED = {
+    "flags": ["Tickets 2 and 3 are unordered, and both touch export/jobs.py"],
+    "opinion": "By codex (openai). Mostly sound.\n\n- **Reuse:** `shop/mail.py` already retries.",
+    "changes": "@@ -3,2 +3,2 @@\n ## Task 1\n-A schedule is daily\n+A schedule is daily or weekly",
+}
+
+
 def finding(severity, claim, file, line, call):
     return {"severity": severity, "claim": claim, "file": file, "line": line, "call": call, "round": 1}
 

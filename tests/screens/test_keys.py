@@ -113,7 +113,7 @@ async def test_a_question_is_answered_by_choice_or_in_words(stage, keys, answer)
     stage.put("ask/1", "A request", "ASK", card=asks, accepts=["answer"])
     async with watching(stage) as person:
         await person.goes_to("A request")
-        await person.sees("How often?", "• Weekly")
+        await person.sees("How often?", "• Recommended: Weekly")
         await person.press("w", *keys)
         assert sent(stage) == [("answer", "ask/1", {"text": answer})]
 
