@@ -29,3 +29,7 @@ class Delayed(Exception):
     def __init__(self, text: str, until: float) -> None:
         super().__init__(text)
         self.until = until
+
+
+class SignedOut(Delayed):
+    """Work under way waits for the person to sign in again. A target that they have just named does not."""

@@ -6,7 +6,7 @@ import sys
 
 import click
 
-from alf_tui.errors import Delayed, Exit, LineStopped, UsageError
+from alf_tui.errors import Delayed, Exit, LineStopped, SignedOut, UsageError
 from seats.text import printable
 
 COMMANDS = (
@@ -55,4 +55,4 @@ def main() -> None:
         os._exit(Exit.FAILED)  # flushing would only fail again
     except (UsageError, LineStopped, Delayed, OSError) as error:
         click.echo(f"alf-tui: {printable(str(error))}", err=True)
-        sys.exit(Exit.USAGE if isinstance(error, UsageError) else Exit.FAILED)
+        sys.exit(Exit.USAGE if isinstance(error, UsageError | SignedOut) else Exit.FAILED)

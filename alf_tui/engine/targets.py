@@ -2,12 +2,11 @@
 
 import threading
 from collections.abc import Callable
-from contextlib import suppress
 from itertools import count
 from pathlib import Path
 from typing import Any
 
-from alf_tui.errors import Delayed
+from alf_tui.errors import Delayed, SignedOut, UsageError
 from alf_tui.forges.forge import Forge
 from alf_tui.forges.targets import open_target
 from alf_tui.forges.tracker import Tracker
@@ -29,9 +28,13 @@ class Targets:
     def start(self, text: str) -> None:
         tracker = open_target(text, self._checkout, self._forge())
         titles = []
-        with suppress(Delayed):  # the board will say so
+        try:
             listing = tracker.read()
             titles = [f"{each.id} {each.title}" for each in (*listing.tickets, *listing.others)[:_TITLES]]
+        except SignedOut as error:
+            raise UsageError(str(error)) from None
+        except Delayed:
+            pass  # the board will say so
         # From the checkout, so that they are the same tickets in another worktree, or after a move.
         home, target = (path.removeprefix(f"{self._checkout}/") for path in (tracker.home, tracker.target))
         with self._lock:

@@ -70,6 +70,7 @@ def test_init_pins_the_forge_and_doctor_tries_it(bench):
     assert "owner may push to" in factory.alf("doctor", expect=None).stdout
     site.front.fail("signed out", "GET (?!version)", times=9)
     assert "does not accept the sign-in" in factory.alf("doctor", expect=2).stdout
+    assert "does not accept the sign-in" in factory.alf("run", "#1", expect=2).stderr
     factory.project.config_file.unlink()
     factory.alf("init", expect=None)
     assert f"forge: {site.name}\n" in factory.project.config_file.read_text()

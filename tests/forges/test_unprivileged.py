@@ -16,7 +16,13 @@ def test_the_hosted_tests_pass_in_a_user_namespace():
     unshare = [system("unshare"), "--net", "--map-current-user", "--keep-caps"]
     if subprocess.run([*unshare, "true"], capture_output=True).returncode:
         missing("this machine allows no network namespace")
-    tests = ["tests/forges", *ROOT.glob("tests/journeys/test_hosted*.py"), "-k", "github or gitea"]
+    tests = [
+        "tests/forges",
+        *ROOT.glob("tests/journeys/test_hosted*.py"),
+        "tests/journeys/test_planning.py",
+        "-k",
+        "github or gitea",
+    ]
     env = {name: OUTER[name] for name in ("PATH", "CI") if name in OUTER}
     command = [*unshare, sys.executable, "-m", "pytest", "-q", "-p", "no:cacheprovider", *tests]
     done = subprocess.run(command, cwd=ROOT, env=env, capture_output=True, text=True)

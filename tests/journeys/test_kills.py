@@ -11,7 +11,7 @@ import pytest
 from alf_tui.store import jobs, line
 from seats.jobs.folder import Folder
 from tests.support.factory import ALF, TARGET, eventually, finding, found
-from tests.support.machine import OUTER
+from tests.support.machine import OUTER, missing, system
 
 FILES = {"1": {"t1.txt"}, "2": {"t1.txt", "t2.txt"}, "3": {"t1.txt", "t3.txt"}}
 FILES["4"] = {"t4.txt"}.union(*FILES.values())
@@ -140,6 +140,8 @@ def test_two_engines_started_together_yield_one(factory):
 
 
 def test_a_full_disk_stops_the_line_cleanly_and_it_goes_on_afterwards(factory, tmp_path):
+    if subprocess.run([system("unshare"), "-rm", "true"]).returncode:
+        missing("a small disk needs a user namespace")
     disk = tmp_path / "disk"
     disk.mkdir()
     factory.ticket(1)

@@ -17,6 +17,7 @@ from alf_tui.store import history, jobs
 from alf_tui.store.board import BoardReader
 from alf_tui.store.database import Store
 from seats.jobs.job import Job
+from tests.support.machine import OUTER
 
 AGENT = Path(__file__).with_name("agent.py")
 ALF = str(Path(sys.executable).with_name("alf-tui"))
@@ -63,6 +64,8 @@ class Factory:
             "readable": [str(self.stage), sys.base_prefix],
             "writable": [str(self.stage / "calls")],
         }
+        if sandbox := OUTER.get("ALF_TEST_SANDBOX"):  # to take the whole suite through another one
+            self.config["sandbox"] = sandbox
         self.configure(**config)
 
     def agent(self, name, vendor):

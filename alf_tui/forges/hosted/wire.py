@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from itertools import count
 from typing import Any
 
-from alf_tui.errors import UsageError
+from alf_tui.errors import SignedOut, UsageError
 from alf_tui.forges.hosted.pacing import Pause
 from seats.text import one_line
 
@@ -119,7 +119,8 @@ class Wire:
             text = f"{self._title}'s rate limit is reached"
             raise self._pause.begin(what, text, seconds=_told_to_wait(answer.headers), first=60)
         if answer.status == 401:
-            raise self._pause.begin(what, f"{self._title} does not accept the sign-in. {self._sign_in}")
+            lapsed = self._pause.begin(what, f"{self._title} does not accept the sign-in. {self._sign_in}")
+            raise SignedOut(str(lapsed), lapsed.until)
         if not answer.status:
             raise self._pause.begin(what, f"{self._title} cannot be reached: {one_line(answer.text)}")
         if answer.status >= 500 or answer.status == 408 or _gave_up(answer):
