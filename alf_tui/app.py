@@ -14,7 +14,7 @@ import threading
 import time
 import traceback
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager, nullcontext
+from contextlib import contextmanager, nullcontext, suppress
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -24,7 +24,7 @@ from textual import events
 from textual.app import App, SuspendNotSupported
 
 from alf_tui.engine.options import Options
-from alf_tui.errors import EngineRunning, Exit, UsageError
+from alf_tui.errors import Delayed, EngineRunning, Exit, UsageError
 from alf_tui.project import Project
 from alf_tui.store import commands
 from alf_tui.store.board import Row
@@ -101,6 +101,12 @@ class Parts:
         from alf_tui.branches import desk
 
         return desk.Desk(self._project, row)
+
+    def find_pull(self, name: str) -> None:
+        from alf_tui.engine import factory
+
+        with suppress(Delayed):  # the review's run will wait for the forge
+            factory.Factory(self._project).forge.pull(name)
 
 
 class AlfApp(App[None], inherit_bindings=False):

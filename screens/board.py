@@ -12,7 +12,8 @@ from screens import words
 from screens.actions import action
 from screens.client import Client
 from screens.detail import detail
-from screens.triage import Triage, a_row
+from screens.errands import Errands
+from screens.triage import a_row
 from screens.words import said
 from widgets.canvas import Bar, Group
 from widgets.field import Field
@@ -32,8 +33,8 @@ COLUMNS = Columns(
     )
 )
 ROW_KEYS = (  # the likeliest first, since a small terminal shows only seven
-    "plan", "approve", "answer", "retry", "note", "hand", "ship", "take_over", "draft", "copy", "browse",
-    "reject", "edit", "cancel", "restart", "restack", "adopt", "ticket", "log", "trace",
+    "plan", "approve", "answer", "repair", "retry", "note", "hand", "ship", "take_over", "draft", "copy",
+    "browse", "reject", "edit", "cancel", "restart", "restack", "adopt", "ticket", "log", "trace",
 )  # fmt: skip
 _FEW = 12  # rows, which leave the panes under them more room
 _DEEPEST = 4  # a stack is indented no further
@@ -61,7 +62,7 @@ def _key_rows(key: _Key, room: int) -> Sequence[Line]:
     return Para(((key.does, "muted"),), fit(key.hint, 25)).rows(room) if room > 50 else [clip(key.hint, room)]
 
 
-class BoardScreen(Triage):
+class BoardScreen(Errands):
     """Every run as a row, with what needs you first. Under it are the selected row's evidence and keys."""
 
     DEFAULT_CSS = """
@@ -72,7 +73,7 @@ class BoardScreen(Triage):
     BoardScreen.-wide #keys { width: 61; }
     """
     TAB = "board"
-    HINTS = ("open", "next", "filter", "start", "pause", "quit", "log", "trace", "palette")
+    HINTS = ("open", "next", "filter", "request", "start", "pause", "quit", "log", "trace", "palette")
 
     def __init__(self, client: Client) -> None:
         super().__init__(client)
@@ -148,12 +149,14 @@ class BoardScreen(Triage):
                 para(),
                 Para(said(f"Watching {', '.join(targets)} for open tickets.", "bold")),
                 para(),
+                Para(self.hint("request", "takes a new request")),
                 Para(self.hint("start", "starts another target")),
             ]
         return [
             para(),
             para("Nothing is on the line yet.", "bold"),
             para(),
+            Para(self.hint("request", "takes a request, in your words, through a spec and a plan")),
             Para(self.hint("start", "picks a folder of tickets, one ticket or a plan, and starts it")),
             para(),
             para("A ticket is a Markdown file, such as tickets/01-export.md:", "muted"),

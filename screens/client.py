@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import NamedTuple, Protocol, TypeVar
 
-from alf_tui.store import commands, signals
+from alf_tui.store import commands, history, signals
 from alf_tui.store.board import BoardReader, Row
 from alf_tui.store.database import Store
 from screens.actions import Keymap
@@ -58,6 +58,9 @@ class Factory(Protocol):
 
     def desk(self, row: Row) -> Desk: ...
 
+    def find_pull(self, name: str) -> None:
+        """Raises if the forge says that there is none."""
+
 
 class Host(Protocol):
     """The app."""
@@ -98,6 +101,7 @@ class Client:
         self._reader = BoardReader(store)
         self.typed: dict[str, str] = {}  # by run: what was written for it, until the line has taken it
         self._sent: dict[int, str | None] = {}  # each unanswered signal's run
+        self._begun: dict[str, str] = {}  # by run: what to add when telling of its end
         self.board = self._reader.read()
 
     @property
@@ -114,6 +118,9 @@ class Client:
                     self.say(f"Refused: {receipt.refusal}", "error")
                 else:
                     self.typed.pop(key or "", None)
+        for key in list(self._begun):  # an ended one leaves the board, perhaps before it was ever seen
+            for end in history.latest(self.store, key, "end", 1):
+                self.say(f"{key}: {end.text}. {self._begun.pop(key)}")
         self.board = self._reader.read()
 
     def say(self, text: str, tone: str = "success") -> None:
@@ -129,6 +136,14 @@ class Client:
     def tell_engine(self, name: str, said: str, **payload: object) -> None:
         self._expect(commands.tell_engine(self.store, name, **payload), None, said)
 
+    def begin(self, workflow: str, name: str, said: str, after: str = "", **data: object) -> None:
+        self._begun[commands.begin(self.store, workflow, name, **data)] = after
+        self.promise(said)
+
     def _expect(self, signal: int, key: str | None, said: str) -> None:
         self._sent[signal] = key
+        self.promise(said)
+
+    def promise(self, said: str) -> None:
+        """Tell of something that only an engine can do."""
         self.say(said if self.board.running else f"{said} It takes effect when the line runs.")

@@ -22,6 +22,7 @@ class TicketScreen(RunView):
         "back",
         "approve",
         "answer",
+        "repair",
         "retry",
         "note",
         "edit",

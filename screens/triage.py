@@ -45,6 +45,14 @@ def _parked_with(holds: Callable[[Row], object], lack: str) -> WhyNot:
     )
 
 
+def _unrepairable(view: "Triage") -> str | None:
+    row = view.row
+    if not (row and row.reason and row.reason.code == "not_ready" and not row.card.base):
+        return f"{row.key} is not refused by the readiness gate" if row else "no row is selected"
+    begun = (each for each in view.client.board.rows if each.key.startswith("repair/"))
+    return next((f"{each.key} is under way" for each in begun if "cancel" in each.accepts), None)
+
+
 def _numbered(options: Sequence[tuple[Line, Callable[[], None]]]) -> list[Choice]:
     return [Choice(text, take, str(number) * (number < 10)) for number, (text, take) in enumerate(options, 1)]
 
@@ -148,6 +156,14 @@ class Triage(View):
             self.ask(Dialog("Answer", text, [*choices, Choice(said("Something else…"), write, "w")]))
         else:
             write()
+
+    @action("F", "repair", "Draft what refused tickets lack", _unrepairable, DECIDE)
+    def do_repair(self) -> None:
+        # A repair takes one target at a time: that of its first key.
+        keys = sorted(commands.refused(self.client.board), key=lambda key: key != self.chosen.key)
+        self.client.begin(
+            "repair", "tickets", "The planner is drafting repairs for your approval.", keys=keys
+        )
 
     @action("r u", "retry", "Unpark, from the saved work", _takes("unpark"), DECIDE)
     def do_retry(self) -> None:

@@ -85,11 +85,25 @@ class _Code(NamedTuple):
     place: int
     number: str
 
+    @property
+    def text(self) -> str:
+        """With its sign."""
+        return self.chunk.lines[self.place]
+
     def rows(self, room: int) -> Sequence[Line]:
-        sign = self.chunk.lines[self.place][0]
+        sign = self.text[0]
         tone, fill = _SIGNS[sign]
         lead = ((self.number, "faint"), (f" {sign} ", tone))
         return Para(_coloured(self.chunk)[self.place], lead, fill=fill).rows(room)
+
+
+def new_lines(shown: Sequence[Block]) -> list[tuple[int, int, str]]:
+    """Those of the file as it now is: each one's place among the blocks, its number and its signed text."""
+    return [
+        (place, int(block.number), block.text)
+        for place, block in enumerate(shown)
+        if isinstance(block, _Code) and block.text[0] != "-"
+    ]
 
 
 def blocks(

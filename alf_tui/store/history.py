@@ -57,6 +57,12 @@ def recent(store: Store, key: str, most: int) -> list[Entry]:
     return [Entry(**row) for row in store.query(sql, key, most)]
 
 
+def titles(store: Store, workflow: str, most: int) -> dict[str, str]:
+    """Of a workflow's runs by key, newest first, whether or not they are still on the board."""
+    sql = "SELECT key, json_extract(card, '$.title') FROM runs WHERE workflow = ? ORDER BY rowid DESC LIMIT ?"
+    return {row[0]: row[1] for row in store.query(sql, workflow, most)}
+
+
 def findings(store: Store, key: str) -> list[Finding]:
     found = json.loads(artefact(store, key, "findings.json") or "[]")
     return [Finding(**{name: each.get(name) for name in Finding._fields}) for each in found]
