@@ -16,25 +16,31 @@ from seats.text import printable
     "--headless", "no_screen", is_flag=True, help="Play your part too, with no screen and no pauses."
 )
 def command(no_screen: bool) -> None:
-    """See the whole line on a sample project. No account is needed.
+    """See the whole line, from a request to drafts, on a sample project. No account is needed.
 
     The engine, git and the tests are real. The agents are scripted.
     """
-    from alf_tui.demo import sample
+    from alf_tui.demo import FILED, sample
     from alf_tui.engine.options import Options
     from alf_tui.store import commands, history
     from alf_tui.store.database import Store
 
-    with sample(paced=not no_screen) as (project, plan):
-        options = Options(str(plan), scripted=True)
+    with sample(paced=not no_screen) as project:
+        options = Options(scripted=True)
         if not no_screen:
             sys.exit(on_screen(project, replace(options, stay=True)))
         store = Store(project)
-        for name, payload in (("approve", {}), ("unpark", {"note": "Round a half to the even cent."})):
+        for name in ("answer", "approve", "approve", "unpark"):
             board = headless(project, options)
-            click.echo(f"{table(board)}\n\n$ alf-tui {name} {board.rows[0].key}\n")
-            commands.command(store, board.rows[0], name, **payload)
-        board = headless(project, options)
+            row = board.rows[0]
+            asked = row.card.question or (row.reason.text if row.reason else "")
+            click.echo(f"{table(board)}\n\n{printable(asked)}\n")
+            if name not in row.accepts:
+                sys.exit(Exit.FAILED)
+            click.echo(f"$ alf-tui {name} {row.key}\n")
+            note = "Round a half to the even cent." * (name == "unpark")
+            commands.command(store, row, name, text=next(iter(row.card.choices), None), note=note)
+        board = headless(project, replace(options, target=str(project.checkout / FILED)))
         click.echo(
             printable(history.artefact(store, board.find("3").key, "draft.md") or "") + f"\n\n{table(board)}"
         )

@@ -10,25 +10,27 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from alf_tui.project import CONFIG, Project
-from alf_tui.store import jobs
+from alf_tui.store import commands, jobs
 from alf_tui.store.database import Store
 from seats import files
 from seats.git import Git
 from seats.jobs.job import Job
 from seats.sandbox.choose import NoSandbox, choose
 
+FILED = ".scratch/export/issues"  # where the request's tickets go
+
 _HERE = Path(__file__).parent
-_PACE = 0.9  # seconds between an agent's lines
+_PACE = 0.7  # seconds between an agent's lines
 _SETTINGS = {"user.name": "alf-tui demo", "user.email": "demo@localhost", "commit.gpgsign": "false"}
 
 
 @contextmanager
-def sample(*, paced: bool) -> Iterator[tuple[Project, Path]]:
-    """The project and its plan. Nothing of either is left afterwards."""
+def sample(*, paced: bool) -> Iterator[Project]:
+    """The project, with a request waiting for its line. Nothing of it is left afterwards."""
     with TemporaryDirectory(prefix="alf-demo-", ignore_cleanup_errors=True) as temporary:
         checkout = Path(temporary).resolve() / "ledger"
-        given = tomllib.loads((_HERE / "script.toml").read_text("utf-8"))["project"]
-        for path, text in {**given, CONFIG: json.dumps(_config(paced), indent=2)}.items():
+        script = tomllib.loads((_HERE / "script.toml").read_text("utf-8"))
+        for path, text in {**script["project"], CONFIG: json.dumps(_config(paced), indent=2)}.items():
             files.write(checkout / path, text)
         git = Git(checkout / ".git", checkout, checkout / ".git" / "index")
         git("init", "-q", "-b", "main")
@@ -37,8 +39,9 @@ def sample(*, paced: bool) -> Iterator[tuple[Project, Path]]:
         git("add", "-Af")
         git("commit", "-qm", "Start the ledger")
         project = Project.find(checkout, checkout.parent / "state")
+        commands.begin(Store(project), "request", "export", text=script["request"])
         try:
-            yield project, checkout / "export.md"
+            yield project
         finally:
             for record in jobs.unended(Store(project)):
                 job = Job(project.job(record.id))
@@ -64,5 +67,6 @@ def _config(paced: bool) -> dict[str, object]:
         "roles": {
             "developer": {"agents": ["scripted-builder"]},
             "reviewer": {"agents": ["scripted-reviewer"]},
+            "planner": {"agents": ["scripted-builder"]},
         },
     }

@@ -70,7 +70,9 @@ def test_the_demo_plays_to_its_end_and_leaves_nothing(tmp_path, monkeypatch, hom
     monkeypatch.setenv("TMPDIR", str(tmp_path))
     done = subprocess.run([ALF, "demo", "--headless"], cwd=home, capture_output=True, text=True)
     assert done.returncode == 0, done.stdout + done.stderr
-    assert all(
-        said in done.stdout for said in ("scripted agents", "ASK", "PARK", "sent to be fixed", "4 done")
-    )
+    rest = done.stdout
+    asks = ("end with a total?", "Approve this spec?", "Approve this plan of 4 tickets")
+    for said in ("scripted agents", *asks, "PARK", "sent to be fixed", "4 done"):
+        _, found, rest = rest.partition(said)
+        assert found, said
     assert not [*tmp_path.iterdir(), *home.iterdir()]
