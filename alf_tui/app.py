@@ -24,7 +24,7 @@ from textual import events
 from textual.app import App, SuspendNotSupported
 
 from alf_tui.engine.options import Options
-from alf_tui.errors import Delayed, EngineRunning, Exit, UsageError
+from alf_tui.errors import Delayed, EngineRunning, Exit, LineStopped, UsageError
 from alf_tui.project import Project
 from alf_tui.store import commands
 from alf_tui.store.board import Row
@@ -45,6 +45,7 @@ T = TypeVar("T")
 _EXPECTING_SECONDS, _BUSY_SECONDS, _IDLE_SECONDS = 0.02, 0.1, 0.5
 _STAYS_BUSY_SECONDS = 2
 _TAKE_OVER_SECONDS = 1
+_PLAIN = (UsageError, LineStopped, Delayed)  # no fault of the program's: their message says it all
 
 
 class Engine(Protocol):
@@ -284,7 +285,7 @@ class AlfApp(App[None], inherit_bindings=False):
         self.look()
 
     def _explain(self, error: BaseException) -> str:
-        if isinstance(error, UsageError):
+        if isinstance(error, _PLAIN):
             return str(error)
         path, what = self.client.project.state / "failure.log", f"{type(error).__name__}: {error}"
         try:
@@ -330,9 +331,9 @@ class AlfApp(App[None], inherit_bindings=False):
         try:
             report = self._host_engine()
         except BaseException as error:
-            usage = isinstance(error, UsageError)
-            said = self._explain(error) if usage else f"The engine failed. {self._explain(error)}"
-            report = partial(self._engine_failed, said, Exit.USAGE if usage else Exit.FAILED)
+            said = "The engine failed. " * (not isinstance(error, _PLAIN)) + self._explain(error)
+            code = Exit.USAGE if isinstance(error, UsageError) else Exit.FAILED
+            report = partial(self._engine_failed, said, code)
         self._engine = None
         self.call_later(self._engine_ended, report)
 

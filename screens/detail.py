@@ -139,7 +139,9 @@ def _draft(client: Client, row: Row) -> Iterator[Para]:
 
 def _waits(board: Board, row: Row) -> Iterator[Para]:
     blockers: Sequence[Row] = [board.by_key[key] for key in row.blockers if key in board.by_key]
-    if row.flag is Flag.WAIT and blockers:
+    if row.flag is Flag.WAIT and (blockers or row.absent):
         yield para("It waits for", "muted")
         for each in blockers:
             yield Cut(joined([words.titled(each), said(each.says, "muted")]), fit(words.flag(each), 7))
+        for key in row.absent:
+            yield Para((*said(key, "bold"), (" is not on this board", "warning")), fit((("?", "muted"),), 7))

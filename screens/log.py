@@ -93,7 +93,7 @@ class LogScreen(RunView):
         if self._jobs and not before:
             last = self._jobs[-1]
             # A check that passed says less than the agent before it.
-            telling = [job for job in self._jobs if job.kind == "agent" and last.outcome == "ok"] or [last]
+            telling = [job for job in self._jobs if job.kind == "agent" and words.went_well(last)] or [last]
             self._list.select(str(self._wanted or telling[-1].id))
             self._open()
         elif at_end and len(self._jobs) > len(before):
@@ -133,9 +133,7 @@ class LogScreen(RunView):
             output.footing = joined(
                 [
                     said(job.seat, "primary"),
-                    words.pace(self.client.project, job)
-                    if live
-                    else said(f"{job.outcome} in {words.duration(words.elapsed(job))}"),
+                    words.pace(self.client.project, job) if live else said(words.job_end(job)),
                     said(money(job.cost_usd or 0, False)),
                     said("raw" * self._raw, "warning"),
                     said("following" * (live and output.following), "success"),

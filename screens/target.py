@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 from textual.widget import Widget
 
-from alf_tui.errors import UsageError
+from alf_tui.errors import Delayed, UsageError
 from screens.actions import action
 from screens.client import Client, Preview
 from screens.proposal import drawn, verdict
@@ -34,14 +34,14 @@ class TargetScreen(View):
     def on_mount(self) -> None:
         self.do_again()
 
-    def _read(self) -> Preview | UsageError:
+    def _read(self) -> Preview | Exception:
         try:
             return self.client.host.factory.preview(self._target)
-        except UsageError as error:
+        except (UsageError, Delayed) as error:
             return error
 
-    def _show(self, found: Preview | UsageError) -> None:
-        if isinstance(found, UsageError):
+    def _show(self, found: Preview | Exception) -> None:
+        if isinstance(found, Exception):
             self.preview, self._page.corner = None, ()
             self._page.show(prose(str(found), "error"))
         else:

@@ -45,6 +45,10 @@ def _parked_with(holds: Callable[[Row], object], lack: str) -> WhyNot:
     )
 
 
+def _is_page(address: str | None) -> bool:
+    return (address or "").startswith(("http://", "https://"))
+
+
 def _unrepairable(view: "Triage") -> str | None:
     row = view.row
     if not (row and row.reason and row.reason.code == "not_ready" and not row.card.base):
@@ -264,12 +268,16 @@ class Triage(View):
     @action(
         "e",
         "edit",
-        "In $EDITOR; the gate runs again",
+        "In $EDITOR, or on its forge",
         _row_with(lambda row: None if row.card.source else f"{row.key} has no file"),
         DECIDE,
     )
     def do_edit(self) -> None:
-        self.edit(self.chosen.card.source or "")
+        source = self.chosen.card.source or ""
+        if _is_page(source):
+            self._browse(source)
+        else:
+            self.edit(source)
 
     @action("b", "send back", "With a note, to be reworked", _takes("reject"), DECIDE)
     def do_reject(self) -> None:
@@ -334,18 +342,15 @@ class Triage(View):
         "o",
         "open its page",
         "The draft's page, in a browser",
-        _row_with(
-            lambda row: (
-                None
-                if (row.card.url or "").startswith(("http://", "https://"))
-                else f"{row.key} has no page on a forge"
-            )
-        ),
+        _row_with(lambda row: None if _is_page(row.card.url) else f"{row.key} has no page on a forge"),
         READ,
     )
     def do_browse(self) -> None:
-        self.app.open_url(self.chosen.card.url or "")
-        self.client.say(f"Opened {self.chosen.card.url}")
+        self._browse(self.chosen.card.url or "")
+
+    def _browse(self, url: str) -> None:
+        self.app.open_url(url)
+        self.client.say(f"Opened {url}")
 
     @action("i", "read the ticket", "All its evidence, and its text", a_row, READ)
     def do_ticket(self) -> None:
@@ -380,8 +385,16 @@ class Triage(View):
     def do_start(self) -> None:
         host = self.client.host
 
-        text = [para("A ticket folder, one ticket or a plan. You see its tickets first.", "muted")]
-        dialog = Dialog("Start a target", text, field=Field(hint="a path"), typed=partial(host.go, "target"))
+        text = [
+            para("A ticket folder, one ticket or a plan. You see its tickets first.", "muted"),
+            para("On a forge: #12, milestone:NAME or label:NAME.", "muted"),
+        ]
+        dialog = Dialog(
+            "Start a target",
+            text,
+            field=Field(hint="a path, or a forge's target"),
+            typed=partial(host.go, "target"),
+        )
         self.ask(dialog)
         host.background(
             host.factory.targets,

@@ -137,14 +137,25 @@ def job_name(job: JobRecord) -> str:
     return f"{job.step} · {job.agent or job.name}"
 
 
+def _meant_to_fail(job: JobRecord) -> bool:
+    """The run of the new tests on the old code."""
+    return job.kind == "check" and job.name.endswith(" (without the change)")
+
+
+def went_well(job: JobRecord) -> bool:
+    return (job.outcome or "").startswith("exit ") if _meant_to_fail(job) else job.outcome == "ok"
+
+
 def job_mark(job: JobRecord) -> Line:
-    return (
-        ("● ", "primary")
-        if job.ended is None
-        else ("✓ ", "success")
-        if job.outcome == "ok"
-        else ("✗ ", "error"),
-    )
+    if job.ended is None:
+        return (("● ", "primary"),)
+    if went_well(job):
+        return (("✓ ", "success"),)
+    return (("! ", "warning") if _meant_to_fail(job) else ("✗ ", "error"),)
+
+
+def job_end(job: JobRecord) -> str:
+    return f"{job.outcome} in {duration(elapsed(job))}" + " (it is meant to fail)" * _meant_to_fail(job)
 
 
 def count(number: int, noun: str) -> str:

@@ -5,6 +5,7 @@ import time
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from math import fsum
 from typing import Any
 
 from alf_tui.errors import UsageError
@@ -51,6 +52,7 @@ class Row:
     updated: float
     job: JobRecord | None = None  # the one that is running
     depth: int = 0  # how many unmerged drafts its branch stands on
+    absent: Sequence[str] = ()  # the blockers that it waits for and that have no row
 
     @property
     def id(self) -> str:
@@ -80,6 +82,7 @@ class Board:
     rows: Sequence[Row]
     line: Line
     running: bool  # whether an engine is
+    off_board: tuple[float, bool] = (0, False)  # the cost of the runs that have no row, as a row has it
 
     @cached_property
     def by_key(self) -> Mapping[str, Row]:
@@ -155,8 +158,10 @@ class Board:
         """The right half."""
         lanes = len([row for row in self.rows if row.lane is not None])
         sweeping = len(self.flagged[Flag.SWEEP])
+        usd, unpriced = self.off_board
         cost = money(
-            sum([row.cost_usd for row in self.rows]), bool([row for row in self.rows if row.unpriced])
+            usd + sum([row.cost_usd for row in self.rows]),
+            unpriced or bool([row for row in self.rows if row.unpriced]),
         )
         return (
             f"lanes {lanes}/{self.line.lanes} · guardian {sweeping}/1"
@@ -182,6 +187,7 @@ class BoardReader:
         self._revision: tuple[int, int] | None = None
         self._change = 0
         self._rows: dict[str, Row] = {}
+        self._off_board: dict[str, tuple[float, bool]] = {}
         self._queue: dict[str, str] = {}  # the target of each run that is active and has no seat
         self._settled: set[str] = set()
         self._seated: set[str] = set()
@@ -202,13 +208,15 @@ class BoardReader:
             dead |= self._seated - self._jobs.keys()
         if moved or (status, running, dead) != (before.line, before.running, self._dead):
             self._dead = dead
-            self._board = Board(self._arrange(status, running), status, running)
+            costs = self._off_board.values()
+            off_board = fsum(usd for usd, _ in costs), any(unpriced for _, unpriced in costs)
+            self._board = Board(self._arrange(status, running), status, running, off_board)
             self._places = {row.key: place for place, row in enumerate(self._board.rows)}
         elif written:  # only jobs have made progress, as they may many times a second
             rows = list(before.rows)
             for key in (self._seated - dead) & self._places.keys():
                 rows[self._places[key]] = replace(self._rows[key], depth=rows[self._places[key]].depth)
-            self._board = Board(rows, status, running)
+            self._board = Board(rows, status, running, before.off_board)
         return self._board
 
     def _reread(self) -> bool:
@@ -233,7 +241,9 @@ class BoardReader:
             self._queue.pop(key, None)
         if card.flag is None and not active:
             self._rows.pop(key, None)
+            self._off_board[key] = cost, bool(unpriced)
             return
+        self._off_board.pop(key, None)
         self._rows[key] = Row(
             key=key,
             flag=_FLAGS[card.flag or Flag.READY],
@@ -266,9 +276,9 @@ class BoardReader:
             row = self._rows[key]
             unstarted = target not in status.targets and row.state == "received"
             why = idle or ("not started" if unstarted else None if row.card.pr else status.spent)
-            flag, says, following = self._queued(row, target, why)
-            if (flag, says, following) != (row.flag, row.says, row.next):
-                self._rows[key] = replace(row, flag=flag, says=says, next=following)
+            flag, says, following, absent = self._queued(row, target, why)
+            if (flag, says, following, absent) != (row.flag, row.says, row.next, row.absent):
+                self._rows[key] = replace(row, flag=flag, says=says, next=following, absent=absent)
         depths = _stacked({key: row.blockers for key, row in self._rows.items() if row.flag is Flag.DONE})
         for key, depth in depths.items():
             if self._rows[key].depth != depth:
@@ -279,10 +289,14 @@ class BoardReader:
         ]
         return sorted(rows, key=lambda row: _ORDER[row.flag])
 
-    def _queued(self, row: Row, target: str, why: str | None) -> tuple[Flag, str, str]:
-        if waits := [key.removeprefix(f"{target}/") for key in row.blockers if key not in self._settled]:
-            return Flag.WAIT, f"blocked by {', '.join(waits)}", ""
-        return Flag.READY, "queued", why or "a free lane"
+    def _queued(self, row: Row, target: str, why: str | None) -> tuple[Flag, str, str, Sequence[str]]:
+        if waits := [key for key in row.blockers if key not in self._settled]:
+            absent = tuple([key for key in waits if key not in self._rows])
+            names = [
+                key.removeprefix(f"{target}/") + " (not on this board)" * (key in absent) for key in waits
+            ]
+            return Flag.WAIT, f"blocked by {', '.join(names)}", "", absent
+        return Flag.READY, "queued", why or "a free lane", ()
 
     @staticmethod
     def _checked(row: Row, running: bool) -> Row:

@@ -6,10 +6,11 @@ import pytest
 from rich.cells import cell_len
 from textual import events
 
+from alf_tui.errors import Delayed, LineStopped
 from alf_tui.store import runs, signals
 from alf_tui.store.runs import Reason
 from screens import preferences
-from tests.screens.driving import LARGE, SMALL, watching
+from tests.screens.driving import LARGE, SMALL, Still, StillEngine, watching
 from tests.screens.scene import Stage, finding, task
 from widgets import table
 
@@ -292,3 +293,60 @@ async def test_any_burst_of_keys_at_any_size_leaves_the_app_standing(stage, seed
         await person.press(*["escape"] * 6)
         await person.pilot.resize_terminal(*LARGE)
         await person.sees("Currency rounding", "TICKET", "NEXT")
+
+
+async def test_a_blocker_that_is_not_on_the_board_is_named_in_the_pane(stage):
+    stage.put("export/7", "Retry policy", None, blockers=["api #12"])
+    async with watching(stage, SMALL) as person:
+        await person.goes_to("Retry policy")
+        await person.sees("api #12 is not on this board")
+
+
+async def test_a_forges_issue_is_edited_on_its_page(stage, monkeypatch):
+    page, opened = "https://forge.example/shop/issues/4", []
+    stage.put("export/4", "Currency rounding", "PARK", card={"source": page})
+    async with watching(stage) as person:
+        monkeypatch.setattr(person.app, "open_url", opened.append)
+        monkeypatch.setattr(person.app, "in_terminal", lambda *given: opened.append(given))
+        await person.decides("e")
+        assert opened == [page]
+
+
+async def test_a_forge_that_cannot_answer_is_a_message_in_the_preview(stage, monkeypatch):
+    def preview(self, target):
+        raise Delayed("The forge is at its rate limit.", 0)
+
+    monkeypatch.setattr(Still, "preview", preview)
+    monkeypatch.setattr(Still, "targets", lambda self: [])
+    async with watching(stage) as person:
+        await person.press("s")
+        await person.sees("#12, milestone:NAME or label:NAME")
+        await person.press(*"#12", "enter")
+        await person.sees("│ The forge is at its rate limit.")
+
+
+async def test_a_stopped_line_gives_its_own_message(stage, monkeypatch):
+    def run(self):
+        raise LineStopped("The disk is full.")
+
+    monkeypatch.setattr(StillEngine, "run", run)
+    async with watching(stage) as person:
+        await person.sees("■ The disk is full.  ", "■ stopped")
+
+
+@pytest.mark.parametrize(
+    ("name", "outcome", "mark"),
+    [
+        ("test", "exit 1", "✗"),
+        ("test (without the change)", "exit 1", "✓"),
+        ("test (without the change)", "ok", "!"),
+    ],
+)
+async def test_the_check_that_is_meant_to_fail_is_no_failure(stage, name, outcome, mark):
+    job = stage.job("export/4", "prove", "Reviewer", None, 20, 5, outcome=outcome)
+    stage.store.query("UPDATE jobs SET name = ? WHERE id = ?", name, job)
+    async with watching(stage) as person:
+        await person.press("l")
+        await person.sees(f"{mark} prove · test")
+        await person.press("t")
+        await person.sees(f"{mark} {name}")

@@ -82,3 +82,24 @@ def test_an_unknown_cost_is_not_shown_as_nothing(tmp_path):
     stage.put("t/1", "t", "DONE")
     stage.job("t/1", "build", "Developer", "mine", 10, took=5)
     assert BoardReader(stage.store).read().gauges().endswith("$?")
+
+
+def test_the_money_counts_runs_that_are_off_the_board_once(tmp_path):
+    stage = Stage(tmp_path)
+    reader = BoardReader(Store(stage.project))
+    stage.job("request/a", "plan", "Planner", "claude", 10, took=5, cost=1.25)
+    for flag in ("ASK", None, "PARK", None):
+        stage.put("request/a", "t", flag, status=runs.Status.ENDED)
+        assert len(reader.read().rows) == bool(flag) and reader.read().gauges().endswith(" $1.25")
+    stage.job("sweep/a", "sweep", "Guardian", "mine", 10, took=5)
+    stage.put("sweep/a", "t", None, status=runs.Status.ENDED)
+    assert reader.read().gauges().endswith(" $1.25+?")
+
+
+def test_a_blocker_with_no_row_is_said_to_be_elsewhere_until_it_has_one(tmp_path):
+    stage = Stage(tmp_path)
+    reader = BoardReader(Store(stage.project))
+    stage.put("t/2", "t", None, blockers=["t/1", "api #12"])
+    assert reader.read().find("2").says == "blocked by 1 (not on this board), api #12 (not on this board)"
+    stage.put("t/1", "t", "PARK")
+    assert reader.read().find("2").says == "blocked by 1, api #12 (not on this board)"
