@@ -66,7 +66,7 @@ def conclude(board: "Board") -> None:
         if row.card.question:
             how = f"answer {row.key} TEXT" if "answer" in row.accepts else f"show|approve|reject {row.key}"
             choices = "".join(f"\n- {choice}" for choice in row.card.choices)
-            click.echo(printable(f"\n{row.card.question}{choices}\n(alf-tui {how})"))
+            click.echo(printable(f"\n{row.title}\n{row.card.question}{choices}\n(alf-tui {how})"))
     if any(row.needs_person for row in board.rows):
         sys.exit(Exit.NEEDS_PERSON)
 

@@ -1,5 +1,6 @@
 """The Agent step. Each visit is one call; corrections, fallback and waits for a limit are further visits."""
 
+import json
 import time
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -23,6 +24,7 @@ from seats.seat import Seat
 CORRECTIONS = 2
 _LIMIT_SECONDS = 300  # how long to leave an agent that does not say when its limit resets
 _SOON = 20  # or that names a time that has passed, as when two clocks differ
+_REJECTED = 100_000  # characters
 _CAPS = {"timeout": "time", "turns": "turns", "money": "money", "output": "output"}
 
 Gate = Callable[[Context[Any], Any], str | None]  # a complaint about the envelope, or None
@@ -220,6 +222,8 @@ class _Call:
             fault = "gave no valid report" if code == "no_report" else "still fails a gate"
             said = f"{self.who} {fault} after {CORRECTIONS} corrections\n{complaint}\n\n{done.evidence()}"
             raise Stop(code, said)
+        envelope = done.exit.report.envelope if done.exit.report else None
+        crew.rejected = json.dumps(envelope, indent=1)[:_REJECTED] if envelope else ""
         crew.corrections, crew.complaint = crew.corrections + 1, complaint[:4000]
         return Again("to be corrected")
 

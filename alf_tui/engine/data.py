@@ -31,6 +31,7 @@ class Crew(BaseModel):
     authors: list[Hand] = []
     reviewers: list[Hand] = []
     complaint: str = ""  # what was wrong with the last call
+    rejected: str = ""  # its envelope, for an agent that keeps no conversation
     corrections: int = 0
     cut_short: bool = False  # whether the last call was ended before its report
 

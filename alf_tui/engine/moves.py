@@ -104,7 +104,7 @@ def _follow(
     workflow: Workflow, run: Run, data: Data, edge: Edge, text: str, now: float, *, keep_call: bool = False
 ) -> Move:
     if not keep_call:
-        data.crew.complaint, data.crew.corrections = "", 0
+        data.crew.complaint, data.crew.rejected, data.crew.corrections = "", "", 0
     while isinstance(edge, Loop):
         if data.count(edge.counter) < edge.max:
             data.counters[edge.counter] = data.count(edge.counter) + 1
@@ -166,6 +166,8 @@ def _edges(workflow: Workflow, run: Run, data: Data) -> dict[str, Edge]:
     edges: dict[str, Edge] = {name: on.next for name, on in workflow.on.items() if on.when(run, data)}
     if run.reason:
         edges["unpark"] = run.reason.then
+    elif run.status is Status.ENDED and not run.settled and "unpark" not in workflow.on:
+        edges["unpark"] = run.step  # it was cancelled there
     elif run.status is Status.WAITING and isinstance((step := workflow[run.step]).action, Wait):
         edges |= {name: edge for name, edge in step.next.items() if name != "deadline"}
     return edges

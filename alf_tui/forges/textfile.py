@@ -69,7 +69,7 @@ class TextFile:
         def change() -> str:
             first = LINE_END.search(self.text)
             text, was, now = LINE_END.sub("\n", without_notes(self.text)), old.strip(), new.strip()
-            if was not in text or (was in now and now in text):
+            if was not in text:
                 return self.text
             return text.replace(was, now, 1).replace("\n", first[0] if first else "\n")
 

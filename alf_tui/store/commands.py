@@ -1,5 +1,6 @@
 """The person's commands. Each is a signal, whether it comes from a key or the command line."""
 
+import json
 import os
 import re
 from pathlib import Path
@@ -43,7 +44,11 @@ def tell_engine(store: Store, name: str, **payload: object) -> int:
 
 
 def begin(store: Store, workflow: str, name: str, **data: object) -> str:
-    """Ask for a run of a workflow, and return its key."""
+    """Ask for a run of a workflow, and return its key. The same thing asked again is the same run."""
+    unended = store.query("SELECT key, data FROM runs WHERE workflow = ? AND status != 'ended'", workflow)
+    for key, stored in unended if data else ():
+        if data.items() <= json.loads(stored).items():
+            return str(key)
     words = "-".join(re.findall(r"[^\W_]+", name[:200].lower())[:4])[:24].strip("-")
     key = f"{workflow}/{words or 'new'}-{os.urandom(2).hex()}"
     tell_engine(store, "begin", workflow=workflow, key=key, data=data)
@@ -55,6 +60,8 @@ def leave_note(store: Store, row: Row, text: str, file: str | None = None, line:
     if row.card.url or not row.card.pr:
         where = f"Comment on its page: {row.card.url}" if row.card.url else "It has no draft of the line's."
         raise UsageError(f"{row.key} takes no notes. {where}")
+    if row.flag in ("MERGED", "SKIP"):
+        raise UsageError(f"{row.key} has ended ({row.says}), so nobody would take a note up.")
     notes.add(store, row.card.pr, text, file, line)
     begin(store, "sweep", "notes")
 

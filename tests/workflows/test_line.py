@@ -3,6 +3,8 @@
 import json
 import signal
 
+import pytest
+
 from alf_tui.branches.desk import Desk
 from alf_tui.store import commands, jobs, signals
 from tests.support.factory import TARGET, eventually
@@ -222,7 +224,8 @@ def test_with_no_engine_the_last_command_counts(factory):
     assert factory.run()["1"].flag == "SKIP"
 
 
-def test_work_by_hand_is_kept_checked_and_reviewed(factory):
+@pytest.mark.parametrize("handed_back", [True, False])
+def test_work_by_hand_is_kept_checked_and_reviewed(factory, handed_back):
     factory.ticket(1)
     factory.script("developer", 1, {"write": {"t1.txt": "1", "broken": ""}})
     desk = Desk(factory.project, factory.run(expect=3)["1"])
@@ -232,7 +235,7 @@ def test_work_by_hand_is_kept_checked_and_reviewed(factory):
     theirs = factory.git("rev-parse", "HEAD", cwd=place)
     (place / "loose.txt").write_text("not committed")
     assert (desk.open() / "loose.txt").exists()
-    factory.alf("unpark", "1", "--commit", desk.hand_back())
+    factory.alf("unpark", "1", *(["--commit", desk.hand_back()] if handed_back else []))
     row = factory.run()["1"]
     assert theirs in factory.git("rev-list", row.card.branch)
     assert factory.files(row.card.branch) == {"README.md", "t1.txt", "loose.txt"}

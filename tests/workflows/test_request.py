@@ -97,8 +97,14 @@ def test_a_small_request_is_one_ticket_and_one_approval_whatever_the_policy(fact
 )
 def test_risk_is_only_raised_and_the_policy_lets_only_low_through(factory, said, options, paths, risk):
     factory.configure(planning={"approve": "above-low"}, risk={"high": ["pay/**"]})
+    factory.script("critic", "any", {"say": {"concerns": []}})
     factory.script(
-        "planner", "any", triage(risk=said), SETTLED, spec(), plan(ticket(1, new_files=paths), ticket(2))
+        "planner",
+        "any",
+        triage(risk=said),
+        SETTLED,
+        spec(),
+        plan(ticket(1, what=f"Change {paths}."), ticket(2)),
     )
     factory.alf("plan", "Export", *options, expect=3)
     decide(factory, "approve", expect=0 if risk == "low" else 3)
@@ -189,6 +195,11 @@ def test_a_ticket_labelled_as_a_spec_is_planned(factory):
         "export/2": "DONE",
         "work/1": "SKIP",
     }
+    factory.ticket(2, 1)
+    factory.git("merge", "alf/export/2-part-b")
+    factory.script("developer", 2, {"write": {"after.txt": "x"}})
+    factory.run()
+    assert factory.board().find("work/2").flag == "DONE"
 
 
 def test_a_related_repositorys_ticket_goes_there_and_is_waited_for(factory, tmp_path):
@@ -278,3 +289,51 @@ def test_skills_and_the_repositorys_own_prompts(factory):
 def test_a_request_that_cannot_be_meant_is_refused(factory, given, message):
     factory.write({"big.txt": "word " * 50_000})
     assert message in factory.alf("plan", given, expect=2).stderr and not factory.board().rows
+
+
+def test_a_second_opinion_with_a_concern_is_put_to_the_person_whatever_the_policy(factory):
+    factory.configure(planning={"approve": "above-low"})
+    factory.script("planner", "any", triage(risk="low"), SETTLED, spec(), plan())
+    factory.alf("plan", "Export", expect=3)
+    decide(factory, "approve")
+    assert shown(factory)["kind"] == "plan"
+
+
+def test_a_change_of_mind_revises_the_spec_and_only_the_last_decision_is_recorded(factory):
+    revised = spec("It exports")
+    revised["say"]["decisions"] = [
+        {"topic": "File format", "context": "Both are read.", "decision": "Use JSON."}
+    ]
+    respec = {"say": {"tickets": [], "respec": True}}
+    takes = [triage(), question(), SETTLED, spec(), plan(), respec, SETTLED, revised, plan(ticket(1))]
+    factory.script("planner", "any", *takes)
+    factory.alf("plan", "Export", expect=3)
+    decide(factory, "answer", "CSV."), decide(factory, "approve")
+    decide(factory, "reject", "--note", "JSON after all, and no total.")
+    assert shown(factory)["kind"] == "spec" and "+- File format: Use JSON." in shown(factory)["changes"]
+    decide(factory, "approve"), decide(factory, "approve", expect=0)
+    [adr] = factory.repo.glob("docs/adr/*")
+    assert "Use JSON." in adr.read_text() and "CSV" not in adr.read_text()
+
+
+def test_asking_twice_is_one_request_and_a_cancelled_one_keeps_its_answers(factory):
+    factory.script("planner", "any", triage(), question(), question("Encoding"), SETTLED, spec())
+    factory.alf("plan", "Export", expect=3), factory.alf("plan", "Export", expect=3)
+    decide(factory, "answer", "Tabs.")
+    key = asked(factory).key
+    decide(factory, "cancel", expect=0)
+    factory.alf("unpark", key), factory.alf("run", expect=3)
+    decide(factory, "answer", "UTF-8.")
+    assert "Tabs." in shown(factory)["text"] and len(calls(factory, "planner")) == 5
+
+
+def test_a_repair_leaves_a_ticket_that_was_added_to_meanwhile(factory):
+    path = factory.ticket(1)
+    whole = path.read_text()
+    path.write_text("# Vague\n\nMake it nicer.\n")
+    factory.run(expect=3)
+    factory.script("planner", "any", {"say": {"tickets": [{"id": "1", "text": whole}]}})
+    factory.alf("repair", expect=3)
+    path.write_text(path.read_text() + "\nMy own words.\n")
+    decide(factory, "approve")
+    assert "My own words." in path.read_text() and "Write file 1." not in path.read_text()

@@ -260,6 +260,7 @@ def test_a_bad_envelope_is_corrected(factory):
     assert factory.run()["1"].flag == "DONE"
     correction = factory.calls("reviewer", 1)[1]["prompt"]
     assert "approach: Input should be" in correction and "Write file 1." in correction
+    assert '"approach": "fine"' in correction
 
 
 def test_after_a_reviewers_fault_only_the_review_is_repeated(factory):

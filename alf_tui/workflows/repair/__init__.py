@@ -122,8 +122,9 @@ def sent_back(context: Context[Repair]) -> str:
 def apply(context: Context[Repair]) -> str:
     """One that the person has edited meanwhile stays as they left it. The gate then runs by itself."""
     tracker = context.factory.targets.tracker(context.data.target)
-    for number, text in context.data.mended.items():
-        tracker.rewrite(number, context.data.tickets[number].text, text)
+    for ticket in _all(context):
+        if (old := context.data.tickets.get(ticket.id)) and old.text == ticket.text:
+            tracker.rewrite(ticket.id, old.text, context.data.mended[ticket.id])
     return "written"
 
 

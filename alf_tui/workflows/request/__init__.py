@@ -9,10 +9,10 @@ from pydantic import BaseModel
 from alf_tui.engine.agent import Agent, Gate
 from alf_tui.engine.factory import Factory
 from alf_tui.engine.states import State
-from alf_tui.engine.workflow import Code, End, Start, Step, Wait, Workflow
+from alf_tui.engine.workflow import Code, End, On, Start, Step, Wait, Workflow
 from alf_tui.tickets.ticket import Ticket
 from alf_tui.workflows.request import filing, planning, showing
-from alf_tui.workflows.request.data import Asking, Opinion, Plan, Request, Spec, Triage
+from alf_tui.workflows.request.data import NAME, Asking, Opinion, Plan, Request, Spec, Triage
 
 SEAT = "Planner"
 
@@ -42,8 +42,10 @@ STEPS = [
         says="finding what is open",
         ahead="a question, or the spec",
     ),
-    Step("ask", Wait(showing.question, showing.choices), {"answer": "record"}, says=showing.topic),
-    Step("record", Code(planning.record), {"recorded": "decide"}),
+    Step(
+        "ask", Wait(showing.question, showing.choices), {"answer": "record"}, State.SPEC, says=showing.topic
+    ),
+    Step("record", Code(planning.record), {"recorded": "decide"}, State.SPEC),
     Step(
         "spec",
         _planner("spec.md", Spec, planning.specified, planning.checkable),
@@ -60,11 +62,11 @@ STEPS = [
         State.AWAITING_APPROVAL,
         says="spec to approve",
     ),
-    Step("respec", Code(planning.sent_back), {"noted": "decide"}),
+    Step("respec", Code(planning.sent_back), {"noted": "decide"}, State.SPEC),
     Step(
         "plan",
         _planner("plan.md", Plan, planning.planned, planning.sound),
-        {"planned": "opinion", "short": "policy", "larger": "decide"},
+        {"planned": "opinion", "short": "policy", "larger": "decide", "respec": "decide"},
         State.PLAN,
         SEAT,
         says="planning",
@@ -76,26 +78,37 @@ STEPS = [
             "critic", "opinion.md", Opinion, planning.weighed, brief=planning.brief, reviews=True, bare=True
         ),
         {"given": "policy"},
-        needs=SEAT,
+        State.PLAN,
+        SEAT,
         says="second opinion",
         ahead="you approve it",
     ),
     Step("policy", Code(planning.policy), {"ask": "ask_plan", "through": "place"}, State.AWAITING_APPROVAL),
     Step(
-        "ask_plan", Wait(showing.approval), {"approve": "place", "reject": "replan"}, says="plan to approve"
+        "ask_plan",
+        Wait(showing.approval),
+        {"approve": "place", "reject": "replan"},
+        State.AWAITING_APPROVAL,
+        says="plan to approve",
     ),
-    Step("replan", Code(planning.sent_back), {"noted": "plan"}),
+    Step("replan", Code(planning.sent_back), {"noted": "plan"}, State.PLAN),
     Step("place", Code(filing.place), {"placed": "file"}, State.AWAITING_APPROVAL),
     Step(
         "file", Code(filing.file), {"filed": End("planned")}, State.AWAITING_APPROVAL, says="filing tickets"
     ),
 ]
 
-WORKFLOW = Workflow("request", Request, STEPS, prompts=[Path(__file__).parent])
+WORKFLOW = Workflow(
+    NAME,
+    Request,
+    STEPS,
+    {"reject": On("respec", lambda run, data: bool(run.reason and data.spec))},
+    prompts=[Path(__file__).parent],
+)
 
 
 def of_ticket(factory: Factory, key: str, target: str, ticket: Ticket) -> Start:
     """A spec ticket is a request like any other. On a forge it becomes the parent of its tickets."""
     issue = ticket.id if factory.targets.tracker(target).hosted else None
-    data = Request(title=ticket.title, text=ticket.text, issue=issue)
+    data = Request(title=ticket.title, text=ticket.text, origin=key, issue=issue)
     return Start(WORKFLOW.name, f"{WORKFLOW.name}/{key.replace('/', '-')}", data)

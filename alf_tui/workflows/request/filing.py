@@ -6,6 +6,7 @@ from itertools import count
 from pathlib import Path
 
 from alf_tui.engine.context import Context
+from alf_tui.engine.factory import Factory
 from alf_tui.engine.related import Related
 from alf_tui.engine.workflow import Result, Stop
 from alf_tui.forges.choose import forge_name, open_host
@@ -13,11 +14,11 @@ from alf_tui.forges.files import slug
 from alf_tui.forges.filing import Filed, Filer, FolderFiler
 from alf_tui.forges.targets import absolute
 from alf_tui.gates.plan import Slice, in_order
-from alf_tui.project import CONFIG
+from alf_tui.store.runs import Status
 from alf_tui.store.signals import Signal
 from alf_tui.workflows.request import showing
-from alf_tui.workflows.request.data import Decision, Request
-from alf_tui.workflows.request.planning import repositories
+from alf_tui.workflows.request.data import NAME, Record, Request
+from alf_tui.workflows.request.planning import repositories, unknown_edges
 from seats import files
 from seats.text import one_line, printable
 
@@ -26,19 +27,9 @@ def place(context: Context[Request]) -> str:
     """Choose the folders in a step of its own, so that filing finds the same ones after a crash."""
     data, places = context.data, repositories(context)
     assert data.plan
-    homes = {each.id: each.repository for each in data.plan.tickets}
-    for each in data.plan.tickets:
-        own = places[each.repository]
-        for other in (
-            places[homes[number]] for number in each.blocked_by if homes[number] != each.repository
-        ):
-            if own.name_for(other.repository) is None:
-                said = f"Ticket {each.id} would wait for a repository that its own does not know"
-                remedy = (
-                    f"Name {other.repository.checkout} under `related:` in {own.repository.checkout / CONFIG}"
-                )
-                raise Stop("cannot_start", f"{said}\n{remedy}, then unpark.")
-    for name in set(homes.values()):
+    for remedy in unknown_edges(context):
+        raise Stop("cannot_start", f"{remedy}\nThen unpark.")
+    for name in {each.repository for each in data.plan.tickets}:
         config, checkout = places[name].config, places[name].repository.checkout
         if config.planning.tickets or forge_name(places[name].repository, config.forge) == "local":
             stem = f"{config.planning.tickets or '.scratch'}/{slug(data.title)}"
@@ -55,8 +46,8 @@ def file(context: Context[Request]) -> Result:
         for name in dict.fromkeys(each.repository for each in slices)
     }
     spec = showing.spec(data) or printable(data.text)
-    for decision in data.settled:
-        _record(context, decision)
+    for record in data.records():
+        _record(context, record)
     targets = {name: filer.spec(data.title, spec) for name, filer in filers.items()}
     filed: dict[int, tuple[Slice, Filed]] = {}
     for each in slices:
@@ -71,9 +62,24 @@ def file(context: Context[Request]) -> Result:
         filed[each.id] = each, filers[each.repository].ticket(each.id, each.heading, body)
     for name, target in targets.items():
         context.decide(f"Filed as {target}" + f" in {name}, for its own line to build" * bool(name))
-    checkout = context.factory.project.checkout
-    start = [Signal("start", None, {"target": absolute(targets[None], checkout)})] if None in targets else []
-    return Result("filed", signals=start)
+    data.filed = absolute(targets[None], context.factory.project.checkout) if None in targets else None
+    return Result("filed", signals=[Signal("start", None, {"target": data.filed})] if data.filed else [])
+
+
+class SpecWatcher:
+    """A spec ticket is done when the tickets that were planned from it are."""
+
+    def __init__(self, factory: Factory) -> None:
+        self._factory = factory
+
+    def __call__(self) -> tuple[()]:
+        factory = self._factory
+        for run in factory.ledger.of(NAME):
+            origin, filed = factory.ledger.get(run.data["origin"] or ""), run.data["filed"]
+            waits = origin is not None and origin.status is Status.WAITING
+            if origin and waits and filed and factory.targets.is_done(factory.project.checkout, filed):
+                factory.targets.tracker(origin.target).close(origin.key.rpartition("/")[2])
+        return ()
 
 
 def _new_folder(checkout: Path, stem: str) -> str:
@@ -97,22 +103,18 @@ def _filer(context: Context[Request], name: str | None, place: Related) -> Filer
     return IssueFiler(host, context.key, context.run.created, None if name else context.data.issue)
 
 
-def _record(context: Context[Request], decision: Decision) -> None:
-    factory, asked = context.factory, decision.question
+def _record(context: Context[Request], record: Record) -> None:
+    factory = context.factory
     folder = factory.project.checkout / factory.config.planning.decisions
     day = time.strftime("%Y-%m-%d", time.localtime(context.run.created))
-    others = "".join(
-        f"\n- {one_line(each, 2000)}"
-        for each in [asked.recommended, *asked.others]
-        if each != decision.answer
-    )
+    declined = "".join(f"\n- {one_line(each, 2000)}" for each in record.declined)
     text = printable(
-        f"# {one_line(asked.topic)}\n\nAccepted on {day}, for: {context.data.title}\n\n"
-        f"## Context\n\n{asked.text}\n\n{asked.why}\n\n## Decision\n\n{decision.answer}\n"
-        + f"\n## Also considered\n{others}\n"
-        * bool(others)
+        f"# {one_line(record.topic)}\n\nAccepted on {day}, for: {context.data.title}\n\n"
+        f"## Context\n\n{record.context}\n\n## Decision\n\n{record.decision}\n"
+        + f"\n## Also considered\n{declined}\n"
+        * bool(declined)
     )
-    name = f"-{slug(asked.topic)}.md"
+    name = f"-{slug(record.topic)}.md"
     if not any(path.read_text("utf-8", "replace") == text for path in folder.glob(f"*{name}")):
         numbers = [
             int(found[0]) for path in folder.glob("*.md") if (found := re.match(r"\d{1,6}", path.name))

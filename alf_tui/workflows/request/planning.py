@@ -5,6 +5,7 @@ from alf_tui.engine.context import Context
 from alf_tui.engine.related import Related, open_related
 from alf_tui.gates import plan as gate
 from alf_tui.gates import risk
+from alf_tui.project import CONFIG
 from alf_tui.workflows.request import showing
 from alf_tui.workflows.request.data import Asking, Decision, Opinion, Plan, Request, Spec, Triage
 from seats.text import one_line
@@ -88,6 +89,10 @@ def sent_back(context: Context[Request]) -> str:
 
 def sound(context: Context[Request], plan: Plan) -> str | None:
     spec, paths = context.data.spec, {}
+    if plan.respec and spec and context.data.objection:
+        return None
+    if not plan.tickets:
+        return "Give at least one ticket."
     for name, place in repositories(context).items():
         files = place.repository.git.paths("ls-tree", "-r", "-t", "-z", "--name-only", place.trunk.tip())
         paths[name] = set(files)
@@ -96,7 +101,17 @@ def sound(context: Context[Request], plan: Plan) -> str | None:
 
 def planned(context: Context[Request], plan: Plan) -> str:
     data = context.data
-    _raise_risk(context, [path for each in plan.tickets if not each.repository for path in each.paths])
+    if plan.respec and data.spec and data.objection:
+        data.plan, data.opinion, data.shown = None, None, showing.spec(data)
+        return "respec"
+    named = "\n".join(each.body([]) for each in plan.tickets if not each.repository)
+    _raise_risk(
+        context,
+        [
+            *(path for each in plan.tickets if not each.repository for path in each.paths),
+            *risk.paths_in(named),
+        ],
+    )
     if data.short and (len(plan.tickets) > 1 or data.risk == "high"):
         data.short, data.plan, data.shown = False, None, ""
         context.decide("It is more than one small ticket after all, so it takes every step")
@@ -114,11 +129,27 @@ def policy(context: Context[Request]) -> str:
     """On the short way the ticket is the spec, and a person always approves that."""
     data = context.data
     waived = context.factory.config.planning.approve == "above-low" and data.risk == "low"
-    through = waived and not (data.short or data.shown)
-    showing.present(context, "plan")
+    doubted = data.opinion is not None and bool(data.opinion.concerns)
+    flags = unknown_edges(context)
+    through = waived and not (data.short or data.shown or doubted or flags)
+    showing.present(context, "plan", flags)
     if through:
         context.decide("The plan is of low risk, and the configuration lets that through")
     return "through" if through else "ask"
+
+
+def unknown_edges(context: Context[Request]) -> list[str]:
+    """A ticket can wait only for a repository that its own configuration names."""
+    assert context.data.plan
+    places, tickets = repositories(context), context.data.plan.tickets
+    homes = {each.id: places[each.repository] for each in tickets}
+    edges = ((each.id, homes[each.id], homes[number]) for each in tickets for number in each.blocked_by)
+    return [
+        f"For ticket {number} to wait for it, name {other.repository.checkout}"
+        f" under `related:` in {own.repository.checkout / CONFIG}"
+        for number, own, other in edges
+        if other is not own and own.name_for(other.repository) is None
+    ]
 
 
 def _raise_risk(context: Context[Request], paths: list[str], *said: risk.Risk | None) -> None:

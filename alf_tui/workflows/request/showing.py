@@ -1,6 +1,7 @@
 """A request's question, spec and plan, as the person reads them."""
 
 import json
+from collections.abc import Sequence
 from typing import Literal
 
 from alf_tui.engine.context import Context
@@ -37,9 +38,7 @@ def spec(data: Request) -> str:
             f"{number}. {one_line(each, 2000)}" for number, each in enumerate(data.spec.criteria, 1)
         ],
         "Out of scope": [f"- {one_line(each, 2000)}" for each in data.spec.out_of_scope],
-        "Decided": [
-            f"- {one_line(each.question.topic)}: {one_line(each.answer, 2000)}" for each in data.settled
-        ],
+        "Decided": [f"- {one_line(each.topic)}: {one_line(each.decision, 2000)}" for each in data.records()],
     }
     parts = (f"## {name}\n\n" + "\n".join(lines) for name, lines in sections.items() if lines)
     return "\n\n".join([printable(data.spec.summary).strip(), *parts])
@@ -56,7 +55,7 @@ def plan(data: Request) -> str:
     return "\n\n".join(parts)
 
 
-def present(context: Context[Request], kind: Literal["spec", "plan"]) -> None:
+def present(context: Context[Request], kind: Literal["spec", "plan"], flags: Sequence[str] = ()) -> None:
     """Write the artefact that the screens and `show` read."""
     data = context.data
     text = spec(data) if kind == "spec" else plan(data)
@@ -73,7 +72,7 @@ def present(context: Context[Request], kind: Literal["spec", "plan"]) -> None:
     ]
     shown = {"kind": kind, "title": data.title, "text": text, "risk": data.risk, "tickets": tickets}
     beside = {
-        "flags": gate.overlaps(slices),
+        "flags": [*flags, *gate.overlaps(slices)],
         "opinion": _opinion(data),
         "changes": data.shown and changes(data.shown, text),
     }

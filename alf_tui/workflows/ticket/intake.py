@@ -1,5 +1,6 @@
 """Taking in a ticket, and the person's word on one that has stopped."""
 
+from alf_tui.branches.desk import left_at_desk
 from alf_tui.branches.work import Work
 from alf_tui.engine import checks
 from alf_tui.engine.context import Context
@@ -47,7 +48,8 @@ def resume(context: Context[TicketData]) -> Result | str:
         data.todo.notes.append(note)
     if note:
         context.decide(f"You {'sent it back' if signal['name'] == 'reject' else 'said'}: {note}")
-    if commit := signal.get("commit"):
+    left = parked and left_at_desk(factory.repository, factory.project, context.key, context.run.card.sha)
+    if commit := signal.get("commit") or (left if left != data.work.kept else None):
         basing.take_over(context, commit)
     if agent := signal.get("agent"):
         if agent not in factory.config.agents:
