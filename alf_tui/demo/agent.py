@@ -16,8 +16,8 @@ _MOMENT = {"role", "step", "ticket"}
 def fits(take: dict[str, Any], prompt: str) -> bool:
     if any(take[name] != os.environ[f"ALF_{name.upper()}"] for name in take.keys() & _MOMENT):
         return False
-    path, text = take.get("if_file_has", ("README.md", ""))
-    return take.get("if_prompt_has", "") in prompt and text in Path(path).read_text()
+    path, text = take.get("if_file_has", (None, ""))
+    return take.get("if_prompt_has", "") in prompt and (not path or text in Path(path).read_text())
 
 
 def envelope(take: dict[str, Any], prompt: str) -> dict[str, Any]:
