@@ -73,7 +73,7 @@ class BoardScreen(Errands):
     BoardScreen.-wide #keys { width: 61; }
     """
     TAB = "board"
-    HINTS = ("open", "next", "filter", "request", "start", "pause", "quit", "log", "trace", "palette")
+    HINTS = ("open", "next", "request", "start", "quit", "filter", "pause", "log", "trace", "palette")
 
     def __init__(self, client: Client) -> None:
         super().__init__(client)

@@ -235,7 +235,11 @@ class DraftScreen(RunView):
         choices = [Choice(said("The whole file"), write)]
         for _, number, text in lines:
             code = ((printable(text[:200]).expandtabs(4), "success" if text[0] == "+" else ""),)
-            choices.append(Choice(((f"{number} ", "muted"), *code), partial(write, number, code)))
+            choices.append(
+                Choice(
+                    ((f"{number:<{len(str(lines[-1][1]))}} ", "muted"), *code), partial(write, number, code)
+                )
+            )
         start = next((at for at, line in enumerate(lines, 1) if line[0] >= self._page.top[0]), 0)
         self.ask(Dialog("At which line?", (), choices, Field(hint="its number, or words in it"), start=start))
 

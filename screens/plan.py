@@ -29,6 +29,7 @@ class PlanScreen(RunView):
         super().__init__(client, key)
         self._beside, self._text = Page(id="beside"), Page()
         self._beside.empty = para("The plan holds no tickets.", "muted")
+        self._beside.more = (("↓ more: ", "warning"), *self.hint("pane", "moves here"))
         self.panes, self._text.lit = (self._text, self._beside), True
         self._shown: Proposal | None = None
 

@@ -66,7 +66,7 @@ def beside(shown: Proposal) -> list[Block]:
     """The graph, and what code and the critic have to say of it."""
     flags = [Para(said(each, "warning"), (("▲ ", "warning"),)) for each in shown.flags]
     opinion = [Rule("Second opinion"), *rendered(shown.opinion)] if shown.opinion else []
-    return spaced([*drawn(shown.tickets), *flags], opinion)
+    return spaced([*flags, *drawn(shown.tickets)], opinion)
 
 
 def spaced(*parts: Sequence[Block]) -> list[Block]:

@@ -320,9 +320,7 @@ class Triage(View):
     def do_draft(self) -> None:
         self.client.host.go("draft", self.chosen.key)
 
-    @action(
-        "P", "read the plan", "With its graph and second opinion", _has("plan.json", "is not a plan"), READ
-    )
+    @action("P", "read the plan", "Text, graph and second opinion", _has("plan.json", "is not a plan"), READ)
     def do_plan(self) -> None:
         self.client.host.go("plan", self.chosen.key)
 

@@ -60,6 +60,7 @@ class Page(Pane):
         self.source: Source = Blocks(())
         self.top: Spot = (0, 0)
         self.empty = Para()  # shown for a source with nothing in it
+        self.more: Line = ()  # if given, the footing while there is more below
 
     def show(self, content: Sequence[Block], *, keep_place: bool = False) -> None:
         self.source = Blocks(content)
@@ -99,6 +100,8 @@ class Page(Pane):
             lines = self.empty.rows(width - 2)
         more = 0.5 * (len(lines) > height)
         self.shown = ((self.top[0] + 0.5 * (self.top[1] > 0)) / end, (place - more) / end) if end else (0, 1)
+        if self.more:
+            self.footing = self.more * (self.shown[1] < 1)
         return [((" ", ""), *line) for line in lines[:height]]
 
     def _rows(self, place: int) -> Sequence[Line]:

@@ -55,3 +55,14 @@ async def test_a_long_question_opens_over_an_older_plan_and_all_of_it_can_be_rea
         await person.sees(", 0 below", "Reason 30 of", "2  Never.")
         await person.press("down", "enter")
         assert [signal.payload for signal in signals.pending(stage.store)] == [{"text": "Never."}]
+
+
+async def test_a_small_terminal_says_when_the_second_opinion_goes_on_below(stage):
+    plan = json.loads(history.artefact(stage.store, KEY, "plan.json"))
+    stage.artefact(KEY, "plan.json", plan | REVISED)
+    async with watching(stage, SMALL) as person:
+        await person.press("j", "enter")
+        await person.sees("are unordered", "↓ more: tab", "+ A schedule is daily or weekly")
+        await person.press("tab", "G")
+        await person.sees("already retries")
+        assert "↓ more" not in person.text
