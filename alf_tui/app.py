@@ -14,7 +14,7 @@ import threading
 import time
 import traceback
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager, nullcontext, suppress
+from contextlib import contextmanager, nullcontext
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -104,10 +104,14 @@ class Parts:
         return desk.Desk(self._project, row)
 
     def find_pull(self, name: str) -> None:
-        from alf_tui.engine import factory
+        from alf_tui.workflows import vetting
 
-        with suppress(Delayed):  # the review's run will wait for the forge
-            factory.Factory(self._project).forge.pull(name)
+        vetting.pull(self._project, name)
+
+    def find_branch(self, name: str) -> None:
+        from alf_tui.workflows import vetting
+
+        vetting.branch(self._project, name)
 
 
 class AlfApp(App[None], inherit_bindings=False):

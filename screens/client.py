@@ -61,6 +61,9 @@ class Factory(Protocol):
     def find_pull(self, name: str) -> None:
         """Raises if the forge says that there is none."""
 
+    def find_branch(self, name: str) -> None:
+        """Raises if it cannot be adopted."""
+
 
 class Host(Protocol):
     """The app."""

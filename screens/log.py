@@ -171,7 +171,8 @@ class LogScreen(RunView):
                 return
             self.client.message = None
             if place is None:
-                self.client.say(f"{file.words} is not in this log.", "warning")
+                whole = "" if self._raw else " Only the raw stream has long lines whole."
+                self.client.say(f"{file.words} is not in this log.{whole}", "warning")
             else:
                 file.look()
                 file.found = place

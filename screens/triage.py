@@ -51,7 +51,7 @@ def _is_page(address: str | None) -> bool:
 
 def _unrepairable(view: "Triage") -> str | None:
     row = view.row
-    if not (row and row.reason and row.reason.code == "not_ready" and not row.card.base):
+    if not (row and commands.is_refused(row)):
         return f"{row.key} is not refused by the readiness gate" if row else "no row is selected"
     begun = (each for each in view.client.board.rows if each.key.startswith("repair/"))
     return next((f"{each.key} is under way" for each in begun if "cancel" in each.accepts), None)
@@ -302,11 +302,13 @@ class Triage(View):
 
     @action("A", "adopt a branch", "You built it by hand", _takes("adopt"), DECIDE)
     def do_adopt(self) -> None:
-        send = self._send("adopt", "adopts your branch")
+        send, host = self._send("adopt", "adopts your branch"), self.client.host
         self._note(
             "Adopt a branch",
             "Which branch holds it? What depends on it will stack there.",
-            lambda branch: send(branch=branch),
+            lambda name: host.background(
+                partial(host.factory.find_branch, name), lambda _: send(branch=name)
+            ),
         )
 
     @action("x", "cancel", "End it; its saved work is kept", _takes("cancel"), DECIDE)

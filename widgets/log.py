@@ -84,9 +84,12 @@ class Log(Page):
             self._changed()
         self.redraw()
 
-    def reveal(self, place: int) -> None:
+    def reveal(self, place: int, row: int = 0) -> None:
+        """A long line wraps, so this goes to the row that has the match."""
         self.follow(False)
-        super().reveal(place)
+        rows = enumerate(self.source.rows(place, self.room.width - 2))
+        marked = (number for number, spans in rows if any("match" in tone.split() for _, tone in spans))
+        super().reveal(place, next(marked, row))
 
     def step(self, rows: int) -> None:
         self.following, was = False, self.following

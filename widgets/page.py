@@ -68,9 +68,9 @@ class Page(Pane):
             self.top = (0, 0)
         self.redraw()
 
-    def reveal(self, place: int) -> None:
-        """Scroll a paragraph into the upper part of the page."""
-        self.top = self._back((place, 0), self.room.height // 3)
+    def reveal(self, place: int, row: int = 0) -> None:
+        """Scroll a row of a paragraph into the upper part of the page."""
+        self.top = self._back((place, row), self.room.height // 3)
         self.redraw()
 
     def step(self, rows: int) -> None:

@@ -1,12 +1,11 @@
 """`alf-tui review`."""
 
 import sys
-from contextlib import suppress
 
 import click
 
 from alf_tui.cli._line import errand
-from alf_tui.errors import Delayed, Exit
+from alf_tui.errors import Exit
 from seats.text import printable
 
 
@@ -18,12 +17,11 @@ def command(pull: str, rework: bool) -> None:
 
     PR is a number or an address; on the local forge, a branch.
     """
-    from alf_tui.engine.factory import Factory
     from alf_tui.project import Project
     from alf_tui.store import history
+    from alf_tui.workflows import vetting
 
-    with suppress(Delayed):  # a mistake should be an error now, and not a parked row
-        Factory(Project.find()).forge.pull(pull)
+    vetting.pull(Project.find(), pull)
     name = pull.rstrip("/").rpartition("/")[2]
     store, key, board = errand("review", f"pr {name}", pull=pull, rework=rework)
     click.echo(printable(history.artefact(store, key, "review.md") or ""))

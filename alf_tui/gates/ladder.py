@@ -5,7 +5,7 @@ import re
 import unicodedata
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, TypeVar
 
 from pydantic import BaseModel, Field
 
@@ -41,6 +41,9 @@ class Judged(Finding):
         return f"{self.file}:{self.line}" if self.file and self.line else self.file or ""
 
 
+F = TypeVar("F", bound=Finding)
+
+
 @dataclass(frozen=True)
 class Tree:
     """The reviewed commit."""
@@ -52,7 +55,7 @@ class Tree:
 def judge(finding: Finding, tree: Tree, review_round: int, *, proven: bool = False) -> Judged:
     """A `proven` finding needs no evidence in the tree, as when a check has failed."""
     path = finding.file and posixpath.normpath(finding.file.strip().replace("\0", ""))
-    finding = finding.model_copy(update={"file": path})
+    finding = located(finding.model_copy(update={"file": path}), tree)
     call: Call
     if fault := not proven and flaw(finding, tree):
         call, why = "unverified" if finding.severity == "critical" else "dropped", fault
@@ -71,6 +74,15 @@ def judge(finding: Finding, tree: Tree, review_round: int, *, proven: bool = Fal
     else:
         call, why = "listed", f"its fix is over {SMALL_FIX} lines"
     return Judged(**finding.model_dump(), call=call, why=why, round=review_round)
+
+
+def located(finding: F, tree: Tree) -> F:
+    """With the line where its quote is now: models miscount, and a fix moves what is below it."""
+    first = _squeezed((finding.quote or "").strip().partition("\n")[0])
+    lines = (tree.read(finding.file) or "").split("\n") if finding.file and first else []
+    places = [number for number, line in enumerate(lines, 1) if first in _squeezed(line)]
+    nearest = min(places, key=lambda number: abs(number - (finding.line or 0)), default=finding.line)
+    return finding.model_copy(update={"line": nearest})
 
 
 def flaw(finding: Finding, tree: Tree) -> str | None:

@@ -85,11 +85,15 @@ def request_text(given: str, folder: Path) -> str:
     return text
 
 
+def is_refused(row: Row) -> bool:
+    """Whether it is a ticket that the readiness gate has refused."""
+    return bool(
+        row.reason and row.reason.code == "not_ready" and "adopt" in row.accepts and not row.card.base
+    )
+
+
 def refused(board: Board) -> list[str]:
-    """The keys of the tickets that the readiness gate has refused."""
-    keys = [
-        row.key for row in board.rows if row.reason and row.reason.code == "not_ready" and not row.card.base
-    ]
+    keys = [row.key for row in board.rows if is_refused(row)]
     if not keys:
         raise UsageError(
             "No ticket on the board is refused. `alf-tui run TARGET --budget 0` puts a target there."

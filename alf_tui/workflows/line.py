@@ -14,6 +14,7 @@ from alf_tui.errors import EngineRunning, UsageError
 from alf_tui.forges.targets import absolute
 from alf_tui.project import CONFIG, Project
 from alf_tui.workflows import approval, guardian, repair, request, review, ticket
+from alf_tui.workflows.request.filing import SpecWatcher
 from alf_tui.workflows.ticket.watch_drafts import DraftWatcher
 from alf_tui.workflows.ticket.watch_parks import ParkWatcher
 from alf_tui.workflows.ticket.watch_tickets import TicketWatcher
@@ -31,6 +32,7 @@ WORKFLOWS = (
 WATCHERS = (
     MapWatcher,
     DraftWatcher,
+    SpecWatcher,
     TicketWatcher,
     approval.PlanWatcher,
     ParkWatcher,

@@ -51,3 +51,9 @@ def test_every_finding_lands_on_its_row(severity, evidence, lines, number):
 @given(st.none() | st.text(), st.none() | st.text(), st.none() | st.text())
 def test_no_text_breaks_it(file, quote, absent):
     assert judge(Finding(severity="important", claim="x", file=file, quote=quote, absent=absent), TREE, 1).why
+
+
+def test_a_finding_stands_at_the_line_of_its_quote():
+    assert (
+        judge(Finding(severity="critical", claim="x", file="a.py", line=9, quote="n / 2"), TREE, 1).line == 2
+    )

@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Iterator
+from functools import cache, partial
 
 from alf_tui.engine import checks
 from alf_tui.engine.context import Context
@@ -65,7 +66,7 @@ def judge(context: Context[TicketData], review: Review) -> Result | str:
             if each.call in ("listed", "unverified") and each.claim not in claims
         )
         data.findings = [each for each in left if each.call == "unverified" or not ladder.flaw(each, tree)]
-    data.findings += judged
+    data.findings = [*(ladder.located(each, tree) for each in data.findings), *judged]
     data.seen, data.reviewed = data.work.tree, None
     data.todo.findings = [each for each in judged if each.call in ("fixed", "open")]
     context.write("findings.json", json.dumps([each.model_dump() for each in data.findings]))
@@ -84,7 +85,7 @@ def tree_of(factory: Factory, commit: str) -> ladder.Tree:
         # A ticket names what is missing, and that does not make it there.
         return (path for path in factory.repository.search(commit, text) if not factory.targets.owns(path))
 
-    return ladder.Tree(lambda path: factory.repository.read(commit, path), search)
+    return ladder.Tree(cache(partial(factory.repository.read, commit)), search)
 
 
 def _described(finding: Judged) -> str:
