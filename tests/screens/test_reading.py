@@ -8,7 +8,9 @@ from tests.support.factory import finding, found
 
 async def test_a_live_row_opens_its_log_which_follows_into_the_review(factory):
     factory.ticket(1)
-    factory.script("developer", 1, {"shell": "echo $(seq 2000 2380) the needle; seq 1000 1300", "until": "built"})
+    factory.script(
+        "developer", 1, {"shell": "echo $(seq 2000 2380) the needle; seq 1000 1300", "until": "built"}
+    )
     factory.script("reviewer", 1, {"until": "read"})
     async with running(factory) as person:
         await person.sees_row("builder ▸ waiting for built", "idle")
