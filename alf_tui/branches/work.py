@@ -24,7 +24,8 @@ class Draft(BaseModel):
     sha: str
     base: str  # the commit that `sha` was built on
     forge: str = "local"
-    closed: bool = False  # by the person, unmerged
+    onto: str | None = None  # the base branch that the line last gave it
+    closed: bool = False  # its pull request has ended short of the trunk, so the next is a new one
     adopted: bool = False  # the person's own branch, which the line never moves
 
 

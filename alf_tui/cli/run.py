@@ -20,5 +20,8 @@ def command(target: str | None, lanes: int | None, budget: int, max_usd: float |
     from alf_tui.engine.options import Options
     from alf_tui.project import Project
 
-    board = headless(Project.find(), Options(target, lanes, budget, max_usd, stay=watch, count_open=watch))
+    board = headless(
+        Project.find(),
+        Options(target, lanes, budget, max_usd, stay=watch, count_open=watch, tend_all=target is None),
+    )
     conclude(board)

@@ -66,6 +66,7 @@ class Engine:
         self._last = Poll(0)
         self._line = Line(pid=os.getpid(), born=psutil.Process().create_time())
         self._stopping = False
+        factory.tends_all = options.tend_all
         if options.max_usd is not None:
             factory.on_cost = self._bell.ring
 

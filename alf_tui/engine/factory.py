@@ -50,6 +50,7 @@ class Factory:
         self.exclusive = threading.Lock()
         self.signed_out: dict[str, str] = {}  # why each of these agents is passed over
         self.on_cost: Callable[[], None] = lambda: None
+        self.tends_all = False
         self.config_fault: str | None = None
         self.changes = lru_cache(maxsize=6)(self._changes)
         self._seats: dict[str, Seat] = {}

@@ -35,8 +35,8 @@ class Ledger:
     def get(self, key: str) -> Run | None:
         return self._runs.get(key)
 
-    def of(self, workflow: str) -> list[Run]:
-        return [run for run in list(self._runs.values()) if run.workflow == workflow]
+    def of(self, workflow: str | None = None) -> list[Run]:
+        return [run for run in list(self._runs.values()) if workflow in (None, run.workflow)]
 
     def read(self, run: Run, model: type[D]) -> D:
         """The run's data, shared between readers: not to be changed."""

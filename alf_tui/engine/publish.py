@@ -45,7 +45,16 @@ def publish(context: Context[Any], body: Callable[[str], str], *, ship: bool = F
     is_issue = factory.forge.hosted and target and factory.targets.tracker(target).hosted
     issue = context.key.rpartition("/")[2] if is_issue else None
     opened = factory.forge.open(
-        Proposal(branch, work.tip, work.on.name, factory.trunk.name, data.title, text, issue)
+        Proposal(
+            branch,
+            work.tip,
+            work.on.name,
+            factory.trunk.name,
+            data.title,
+            text,
+            issue,
+            draft.onto if draft else None,
+        )
     )
     context.write("merge.txt", opened.merge)
     work.insisted = False
@@ -56,6 +65,7 @@ def publish(context: Context[Any], body: Callable[[str], str], *, ship: bool = F
         sha=work.tip,
         base=work.on.commit,
         forge=factory.forge.name,
+        onto=work.on.name,
     )
 
 
@@ -79,9 +89,11 @@ def _check_open(context: Context[Any], draft: Draft) -> None:
     """The person may have been at the pull request since the work on it began."""
     factory, work = context.factory, context.data.work
     seen = factory.forge.look([draft.id], fresh=True)[draft.id]
+    if work.insisted and (seen.state, seen.base) != ("merged", factory.trunk.name):
+        return
     if seen.state == "merged" or closed_by_person(factory, seen):
         raise Stop("base_moved", f"Its pull request was {seen.state} while the line worked on it")
-    if seen.hold and work.tip != draft.sha and not work.insisted:
+    if seen.hold and work.tip != draft.sha:
         raise Stop(
             "base_moved", f"Its pull request {seen.hold}, so it was left alone\nUnpark to push all the same."
         )

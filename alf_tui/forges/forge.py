@@ -14,6 +14,7 @@ class Proposal:
     title: str
     body: str
     issue: str | None = None  # its ticket's number, if that is an issue of this forge
+    was_on: str | None = None  # its last `base`. While that stays, so does a base that the person has chosen
 
 
 @dataclass(frozen=True)

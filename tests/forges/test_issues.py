@@ -125,7 +125,7 @@ def test_a_strangers_text_waits_for_a_label_and_must_not_change_after_it(bench):
     assert codes(now()) == ["untrusted"]
 
 
-def test_a_ticket_is_taken_by_anyone_but_the_line(bench):
+def test_a_ticket_is_taken_by_another_assignee_or_any_pull_request(bench):
     site = bench.site
     for assignee in ("writer", "owner", None, None):
         site.ticket("Work", milestone="v1", assignee=assignee)
@@ -133,7 +133,7 @@ def test_a_ticket_is_taken_by_anyone_but_the_line(bench):
     site.open_pull("theirs", "Mine", "Fixes #3\n\n<!-- alf:draft -->")
     bench.draft(issue=4)
     taken = [ticket.taken for ticket in read(bench, "milestone:v1")[0].values()]
-    assert taken == ["assigned to writer", "", "in pull request #5 by writer", ""]
+    assert taken == ["assigned to writer", "", "in pull request #5 by writer", "in pull request #6 by owner"]
 
 
 def test_a_note_is_a_label_and_one_comment(bench):

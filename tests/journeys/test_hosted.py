@@ -226,6 +226,35 @@ def test_any_pull_request_gets_the_review_as_one_comment(line):
     factory.alf("review", number, "--rework")
     fix = site.pulls()[1]
     assert (fix.base, fix.draft, site.head("feature")) == ("feature", True, theirs)
+    site.merge(number, "squash")
+    factory.alf("run")
+    assert site.pull(fix.number).base == "main"
+    assert site.git("rev-parse", f"{site.head(fix.branch)}^") == site.head("main")
+
+
+def test_a_child_merged_into_a_dead_base_gets_a_new_draft(line):
+    line.tickets((), (1,))
+    line.run()
+    first, second = line.pull(1), line.pull(2)
+    line.site.merge(first.number, "squash"), line.site.merge(second.number, "squash")
+    line.run()
+    again = line.pull(2)
+    assert line.factory.flags() == {"1": "MERGED", "2": "DONE"} and again.number != second.number
+    assert (again.base, again.draft, line.site.changes(again.number)) == ("main", True, ["t2.txt"])
+
+
+def test_what_the_person_adds_to_a_body_stays_and_a_second_clone_builds_nothing(line):
+    site, factory = line.site, line.factory
+    line.tickets(())
+    line.run()
+    site.edit(line.pull(1).number, line.pull(1).body + "\n\nMy own note.")
+    factory.script("developer", 1, {"write": {"more.txt": "x"}})
+    factory.alf("reject", "1", "--note", "Add more.")
+    line.run()
+    assert line.pull(1).body.endswith("My own note.") and "Add more." in line.pull(1).body
+    (factory.repo / ".git/alf-id").unlink()
+    assert "in pull request #2" in factory.alf("run", TARGET).stdout
+    assert len(site.pulls()) == 1 and len(factory.calls("developer", 1)) == 2
 
 
 def test_local_tickets_go_to_a_hosted_forge(line):
@@ -288,3 +317,18 @@ def test_a_kill_after_each_write_leaves_nothing_twice(line):
         "POST issues//labels",
     }
     assert set(killed) >= {"push", "POST pulls", "PATCH pulls/", *notes, *replies[site.name]}
+
+
+@pytest.mark.parametrize("site", ["gitea"], indirect=True)
+def test_a_check_that_survives_two_sweeps_parks_and_unparking_gives_it_to_the_developer(line):
+    site, factory = line.site, line.factory
+    line.tickets(())
+    line.run()
+    factory.script("guardian", "any", verdicts(fault()))
+    factory.script("developer", 1, {"write": {}, "shell": "echo more >> t1.txt"})
+    for code in (0, 0, 3):
+        site.status(line.pull(1).number, "unit", "failure", "Still red")
+        row = line.run(expect=code)["1"]
+    assert row.reason.code == "critical_survived" and len(factory.calls("developer", 1)) == 3
+    factory.alf("unpark", "1")
+    assert line.run()["1"].flag == "DONE" and "Still red" in factory.calls("developer", 1)[3]["prompt"]

@@ -88,7 +88,7 @@ def test_drafts_are_swept_five_to_an_agent_start(factory):
     for row in factory.run().values():
         notes.add(factory.store, row.card.pr, "Why?")
     factory.script("guardian", "any", verdicts(*[("question", "Because.")] * 5))
-    factory.run()
+    factory.alf("run")
     assert len(calls(factory, "guardian")) == 2 and all(
         replies(factory, number) == [["Because."]] for number in range(1, 11)
     )

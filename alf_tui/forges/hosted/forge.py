@@ -76,9 +76,11 @@ class HostedForge:
             found = self._open_from(branch)
             number = str((found or self._create(proposal, body))["number"])
             path = f"{host.path}/pulls/{number}"
+            base = found["base"]["ref"] if found and proposal.was_on == proposal.base else proposal.base
             if found:
                 now = {"base": found["base"]["ref"], "body": (found["body"] or "").replace("\r\n", "\n")}
-                wanted = {"base": proposal.base, "body": body}
+                # What the person has written below the line's text stays.
+                wanted = {"base": base, "body": body + "".join(now["body"].split(marked("", "draft"), 1)[1:])}
                 if changes := {name: value for name, value in wanted.items() if value != now[name]}:
                     host.wire.write("PATCH", path, changes)
             pull = host.wire.get(path)
@@ -87,7 +89,7 @@ class HostedForge:
                 host.wire.write("PATCH", path, {"state": "closed"})
                 raise self._no_drafts(f"{pull['html_url']} came back as ready, and was closed at once")
             head = self.heads([branch]).get(branch)  # the pull request's own may lag behind a push
-            if (pull["state"], pull["base"]["ref"], head) != ("open", proposal.base, proposal.sha):
+            if (pull["state"], pull["base"]["ref"], head) != ("open", base, proposal.sha):
                 raise UsageError(f"The draft {pull['html_url']} does not read back as it was published")
         return Opened(number, pull["html_url"], pull["html_url"])
 

@@ -221,8 +221,8 @@ class Reader:
             return ""
         if issue.assignees and self._host.me() not in issue.assignees:
             return f"assigned to {', '.join(issue.assignees)}"
-        theirs = (pull for pull in issue.pulls if self._host.marker(pull) != "draft")
-        return next((f"in pull request #{pull.id} by {pull.author}" for pull in theirs), "")
+        # A draft of the line's counts too, for a clone that did not make it.
+        return next((f"in pull request #{pull.id} by {pull.author}" for pull in issue.pulls), "")
 
     def _is_trusted(self, issue: Issue) -> bool:
         """Its author is, or someone with write access has labelled this very text."""

@@ -6,12 +6,12 @@ from alf_tui.branches.work import Base, Draft, Work
 from alf_tui.engine import prompts
 from alf_tui.engine.agent import Agent
 from alf_tui.engine.context import Context
-from alf_tui.engine.workflow import Code, End, Result, Start, Step, Stop, Workflow
+from alf_tui.engine.workflow import Code, End, On, Result, Start, Step, Stop, Workflow
 from alf_tui.gates.secrets import redact
 from alf_tui.store.signals import Signal
 from alf_tui.tickets.ticket import Ticket
 from alf_tui.workflows import ticket
-from alf_tui.workflows.ticket import reviewing
+from alf_tui.workflows.ticket import drafting, reviewing
 from alf_tui.workflows.ticket.data import Raised, Review, TicketData, Todo
 
 SEAT = "Reviewer-pr"
@@ -70,6 +70,8 @@ def comment(context: Context[PullReview]) -> Result:
             signals.append(Signal("rework", data.owner, {"raised": raised}))
         elif data.work.draft:
             starts.append(_fixes(context))
+    if not starts:
+        data.work.draft = None  # nothing stands on it, so its merge need not be watched for
     values = {"reworking": bool(signals or starts), "signs": reviewing.signs(context)}
     text = redact(prompts.render(context, "comment.md", values))
     context.write("review.md", text)
@@ -104,6 +106,12 @@ WORKFLOW = Workflow(
             ahead="comment",
         ),
         Step("comment", Code(comment), {"posted": End("reviewed")}, says="commenting"),
+        Step("merged", Code(drafting.merged), {"landed": End("reviewed")}),
     ],
+    on={
+        "merged": On(
+            "merged", lambda run, data: run.settled and bool(data.work.draft) and not data.work.landed
+        )
+    },
     prompts=[Path(__file__).parent, *ticket.WORKFLOW.prompts],
 )

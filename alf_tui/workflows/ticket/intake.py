@@ -25,7 +25,7 @@ def gate(context: Context[TicketData]) -> Result | str:
     data.closed, data.shipped = data.ticket.done, None
     if data.closed:
         return "done"
-    if data.ticket.taken:
+    if data.ticket.taken and not data.begun:
         data.aside = data.ticket.taken
         return "taken"
     if context.factory.config.planning.label.casefold() in data.ticket.traits.labels and data.ticket.text:
@@ -75,6 +75,8 @@ def resume(context: Context[TicketData]) -> Result | str:
     if data.ticket.done:
         return withdraw(context)
     data.stopped = parked.get("text", "")
+    if (parked.get("step"), parked.get("code")) == ("wait", "critical_survived"):  # a thread that came back
+        data.todo.failure = data.stopped
     data.shipped = parked.get("code", "cancelled") if signal.get("ship") else None
     return "ship" if data.shipped else _readiness(context)
 
@@ -129,7 +131,7 @@ def _readiness(context: Context[TicketData]) -> Result | str:
         )
     if not messages:
         return "ready"
-    return Result("refused", "\n".join([*messages, "", "Edit the ticket, and the gate runs again."]))
+    return Result("refused", "\n".join([*messages, "", "The gate runs again when the ticket changes."]))
 
 
 def _start_afresh(context: Context[TicketData]) -> None:

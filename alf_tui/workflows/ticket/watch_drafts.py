@@ -12,7 +12,7 @@ from alf_tui.engine.publish import closed_by_person
 from alf_tui.forges.forge import Seen
 from alf_tui.store.runs import Run, Status
 from alf_tui.store.signals import Signal
-from alf_tui.workflows.ticket.data import NAME, TicketData
+from alf_tui.workflows.ticket.data import TicketData
 
 _DAY = 24 * 3600
 
@@ -39,9 +39,7 @@ class DraftWatcher:
         factory, moves = self._factory, self._factory.ledger.moves
         quiet = not any(run.seat for run in list(factory.ledger.active.values()))
         # Before the drafts are read, so that what was seen is never older than a run's version.
-        runs = [
-            run for run in factory.ledger.of(NAME) if "merged" in run.accepts or "base_moved" in run.accepts
-        ]
+        runs = [run for run in factory.ledger.of() if "merged" in run.accepts or "base_moved" in run.accepts]
         seen = look(factory)
         stamp = moves, seen, factory.repository.refs_stamp(), time.time() // min(20, factory.config.poll)
         if stamp != self._stamp:
@@ -67,17 +65,22 @@ class DraftWatcher:
         landed |= {
             key for key, each in seen.items() if (each.state, each.base) == ("merged", factory.trunk.name)
         }
+        alive = {draft.branch for key, draft in drafts.items() if key in seen and seen[key].state == "open"}
         for run in runs:
+            own = seen.get(run.key)
             if run.key in landed:
                 if run.step != "merged":
                     yield Signal("merged", run.key, {"tip": tip}, run.version)
+            elif own and own.state == "merged" and own.base not in alive:
+                # Into a branch that nobody will merge, so its work needs a new draft.
+                yield from [Signal("stranded", run.key, version=run.version)] * ("stranded" in run.accepts)
             elif "base_moved" in run.accepts and run.status is Status.WAITING:
-                yield from self._waiting(run, known[run.key], seen.get(run.key), tip, trusted)
+                yield from self._waiting(run, known[run.key], own, tip, trusted)
 
     def _waiting(
         self, run: Run, data: TicketData, seen: Seen | None, tip: str, trusted: bool
     ) -> Iterator[Signal | str]:
-        draft, name = data.work.draft, None
+        draft, name, health = data.work.draft, None, self._health(seen) if seen else ""
         # One that was merged into another draft will land with that one, and is left as it is.
         if seen and draft and run.step == "wait" and seen.state != "merged":
             if closed_by_person(self._factory, seen):
@@ -92,7 +95,8 @@ class DraftWatcher:
                 yield Signal("base_moved", run.key, version=run.version)
                 return
             yield f"{draft.branch} is not restacked while it {seen.hold}"
-        if seen and "observed" in run.accepts and (health := self._health(seen)) != data.health:
+            health += ", restack it before merging" * bool(health and data.work.on.under)
+        if seen and "observed" in run.accepts and health != data.health:
             yield Signal("observed", run.key, {"health": health}, run.version)
 
     def _adopted(self, drafts: Mapping[str, Draft], *, fetch: bool) -> dict[str, Seen]:
