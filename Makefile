@@ -8,7 +8,7 @@ demo: .venv/installed
 	$(BIN)/alf-tui demo
 
 test: .venv/installed
-	$(BIN)/pytest -q -n auto
+	$(BIN)/pytest -q -n auto --dist worksteal
 
 lint: .venv/installed
 	$(BIN)/ruff check .
