@@ -77,6 +77,7 @@ def test_an_agent_works_and_is_held(place, home, cli):
 
 
 def test_uv(place, on_path):
+    place.allow(readable=[(ROOT / ".tools").resolve()])  # the clone may lie under /tmp
     on_path(shutil.which("uv", path=f"{ROOT}/.tools/uv/bin:{OUTER['PATH']}") or system("uv"))
     with zipfile.ZipFile(place.seat / "leaf-1-py3-none-any.whl", "w") as wheel:
         wheel.writestr("leaf.py", "print('leaf runs')")
@@ -93,6 +94,7 @@ def test_uv(place, on_path):
 
 @pytest.mark.parametrize("manager", ["npm", "pnpm"])
 def test_node(place, home, on_path, manager):
+    place.allow(readable=[(ROOT / ".tools").resolve()])  # the clone may lie under /tmp
     on_path(
         system("node"),
         system("npm") if manager == "npm" else pinned("pnpm").resolve().parents[2] / ".bin/pnpm",
