@@ -10,6 +10,7 @@ from alf_tui.store.signals import Signal
 from seats.git import GitError
 
 _SECONDS = (1.0, 20.0)  # between polls, at least and at most
+_QUIET = 5, 2.5  # after this many polls in which no run has moved, at least this long between them
 _IDLE_SHARE = 0.002  # of a core
 
 # A watcher says what is due, given the runs as they are. A signal that comes too late is dropped, and the
@@ -40,6 +41,7 @@ class Watch:
     def __init__(self, watchers: Sequence[Watcher]) -> None:
         self._watchers = watchers
         self._cost = 0.0
+        self._moves, self._still = 0, 0
         self.due = 0.0
 
     def poll(self, moves: int) -> Poll:
@@ -54,5 +56,7 @@ class Watch:
                 poll.error = error
         # Two dear polls in a row mean a large target. One alone has only found something new.
         cost, self._cost = self._cost, time.thread_time() - began
-        self.due = time.time() + min(max(min(cost, self._cost) / _IDLE_SHARE, _SECONDS[0]), _SECONDS[1])
+        self._moves, self._still = moves, self._still + 1 if moves == self._moves else 0
+        least = _QUIET[1] if self._still >= _QUIET[0] else _SECONDS[0]
+        self.due = time.time() + min(max(min(cost, self._cost) / _IDLE_SHARE, least), _SECONDS[1])
         return poll

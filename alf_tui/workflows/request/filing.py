@@ -24,7 +24,7 @@ from seats.text import one_line, printable
 
 
 def place(context: Context[Request]) -> str:
-    """Choose the folders in a step of its own, so that filing finds the same ones after a crash."""
+    """Choose where each repository's tickets go, before anything is written."""
     data, places = context.data, repositories(context)
     assert data.plan
     for remedy in unknown_edges(context):
@@ -33,7 +33,7 @@ def place(context: Context[Request]) -> str:
         config, checkout = places[name].config, places[name].repository.checkout
         if config.planning.tickets or forge_name(places[name].repository, config.forge) == "local":
             stem = f"{config.planning.tickets or '.scratch'}/{slug(data.title)}"
-            data.folders[name or ""] = _new_folder(checkout, stem)
+            data.folders[name or ""] = _new_folder(context, checkout, stem)
     return "placed"
 
 
@@ -82,14 +82,15 @@ class SpecWatcher:
         return ()
 
 
-def _new_folder(checkout: Path, stem: str) -> str:
-    """Made now, so that two plans of one name cannot both take it."""
-    for folder in (stem + f"-{number}" * (number > 1) for number in count(1)):
-        try:
-            (checkout / folder).mkdir(parents=True)
-        except FileExistsError:
-            continue
-        break
+def _new_folder(context: Context[Request], checkout: Path, stem: str) -> str:
+    """Claimed in the store, so that two plans of one name cannot both take it, and a rerun finds its own."""
+    claims = context.factory.facts("folder")
+    with context.factory.store.transaction():
+        for folder in (stem + f"-{number}" * (number > 1) for number in count(1)):
+            owner = claims.get(str(checkout / folder))
+            if owner == context.key or (owner is None and not (checkout / folder).exists()):
+                break
+        claims.set(str(checkout / folder), context.key)
     return folder
 
 
