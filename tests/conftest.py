@@ -1,12 +1,16 @@
 """No test sees the environment, HOME or git configuration of whoever runs it."""
 
 import os
+import signal
 
 import pytest
 from hypothesis import settings
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=100)
 settings.load_profile("seeded")
+
+# A shell starts background jobs with Ctrl-C ignored, and the programs under test would inherit that.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 from tests.support.machine import bare_environment  # noqa: E402
 
