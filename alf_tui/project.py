@@ -3,8 +3,10 @@
 import hashlib
 import os
 import subprocess
+from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
+from itertools import count
 from pathlib import Path
 from urllib.parse import quote
 
@@ -61,6 +63,12 @@ class Project:
 def folder_name(key: str) -> str:
     """A run's key as one path or ref component, whatever it holds."""
     return quote(key, safe="/").replace("/", "+").replace(".", "%2E").replace("~", "%7E")
+
+
+def numbered(name: str) -> Iterator[str]:
+    """The names to try in turn when one may be taken: `export`, `export-2`, `export-3`…"""
+    yield name
+    yield from (f"{name}-{number}" for number in count(2))
 
 
 def _locate(folder: Path) -> tuple[Path, Path]:

@@ -3,7 +3,6 @@
 import re
 import unicodedata
 from collections.abc import Callable
-from itertools import count
 from typing import Any
 
 from alf_tui.branches.work import Draft, commit
@@ -13,6 +12,7 @@ from alf_tui.engine.context import Context
 from alf_tui.engine.factory import Factory
 from alf_tui.engine.workflow import Stop
 from alf_tui.forges.forge import Proposal, Seen
+from alf_tui.project import numbered
 from seats.git import GitError
 
 
@@ -108,7 +108,7 @@ def _place(context: Context[Any], wanted: str, sha: str, *, role: str) -> str:
     """Put `sha` on a branch of the run's own: the wanted one, unless somebody else has that name."""
     factory, draft = context.factory, context.data.work.draft
     claims, owner = factory.facts("branch"), f"{role} of {context.key}"
-    for branch in (wanted + f"-{number}" * (number > 1) for number in count(1)):
+    for branch in numbered(wanted):
         claim, now = claims.get(branch), factory.forge.heads([branch]).get(branch)
         known = now is None or is_own(factory, branch, now) or (draft and now == draft.sha)
         if draft and branch == draft.branch and not known:

@@ -2,7 +2,6 @@
 
 import threading
 from collections.abc import Callable
-from itertools import count
 from pathlib import Path
 from typing import Any
 
@@ -10,6 +9,7 @@ from alf_tui.errors import Delayed, SignedOut, UsageError
 from alf_tui.forges.forge import Forge
 from alf_tui.forges.targets import open_target
 from alf_tui.forges.tracker import Tracker
+from alf_tui.project import numbered
 from alf_tui.store.database import Store
 from alf_tui.store.facts import Facts
 
@@ -40,9 +40,7 @@ class Targets:
         with self._lock:
             known = self._facts.all()
             name = self._known_as(known, home, titles, tracker.hosted) or next(
-                name
-                for number in count(1)
-                if (name := tracker.name + f"-{number}" * (number > 1)) not in known
+                name for name in numbered(tracker.name) if name not in known
             )
             whole = name in known and known[name]["target"] == home  # a folder outlives any one file in it
             self._facts.set(name, {"home": home, "target": home if whole else target, "titles": titles})

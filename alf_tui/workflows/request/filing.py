@@ -2,7 +2,6 @@
 
 import re
 import time
-from itertools import count
 from pathlib import Path
 
 from alf_tui.engine.context import Context
@@ -14,6 +13,7 @@ from alf_tui.forges.files import slug
 from alf_tui.forges.filing import Filed, Filer, FolderFiler
 from alf_tui.forges.targets import absolute
 from alf_tui.gates.plan import Slice, in_order
+from alf_tui.project import numbered
 from alf_tui.store.runs import Status
 from alf_tui.store.signals import Signal
 from alf_tui.workflows.request import showing
@@ -86,7 +86,7 @@ def _new_folder(context: Context[Request], checkout: Path, stem: str) -> str:
     """Claimed in the store, so that two plans of one name cannot both take it, and a rerun finds its own."""
     claims = context.factory.facts("folder")
     with context.factory.store.transaction():
-        for folder in (stem + f"-{number}" * (number > 1) for number in count(1)):
+        for folder in numbered(stem):
             owner = claims.get(str(checkout / folder))
             if owner == context.key or (owner is None and not (checkout / folder).exists()):
                 break
