@@ -1,19 +1,46 @@
 """File operations that survive a kill, and a folder that a job has had its way with."""
 
 import os
+import re
 import shutil
 import threading
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from functools import lru_cache
 from pathlib import Path
 
 
 def write(path: Path, text: str) -> None:
     """All of it or none, and never through a link at `path`."""
     path.parent.mkdir(parents=True, exist_ok=True)
-    fresh = path.with_name(f".{path.name}.{os.getpid()}.{threading.get_ident()}")
-    with fresh.open("x", encoding="utf-8", errors="replace", newline="") as file:
-        file.write(text)
-    fresh.replace(path)
+    with staged(path.parent) as fresh:
+        with fresh.open("x", encoding="utf-8", errors="replace", newline="") as file:
+            file.write(text)
+        fresh.replace(path)
+
+
+@contextmanager
+def staged(folder: Path) -> Iterator[Path]:
+    """A name in the folder for a file that is about to replace another."""
+    _sweep(folder)
+    fresh = folder / f".alf-{os.getpid()}-{threading.get_ident()}.tmp"
+    fresh.unlink(missing_ok=True)
+    try:
+        yield fresh
+    finally:
+        fresh.unlink(missing_ok=True)
+
+
+@lru_cache(maxsize=64)
+def _sweep(folder: Path) -> None:
+    """What a killed process had staged must not stay in the person's checkout."""
+    for name in os.listdir(folder):
+        if found := re.fullmatch(r"\.alf-(\d{1,7})-\d+\.tmp", name):
+            with suppress(OSError):
+                try:
+                    os.kill(int(found[1]), 0)
+                except ProcessLookupError:
+                    (folder / name).unlink()
 
 
 def remove(path: Path) -> None:

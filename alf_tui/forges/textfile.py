@@ -5,10 +5,12 @@ import stat
 import time
 from collections.abc import Callable
 from contextlib import suppress
+from pathlib import Path
 
 from alf_tui.errors import UsageError
 from alf_tui.tickets.markdown import LINE_END
 from alf_tui.tickets.notes import without_notes
+from seats import files
 
 BOM = "\ufeff"
 _CLOCK_STEP_NS = 2_000_000_000  # the coarsest file times in use
@@ -76,21 +78,15 @@ class TextFile:
         self.edit(change)
 
     def _replace(self, before: str, after: str) -> bool:
-        import tempfile
-
-        real = os.path.realpath(self.path)
-        handle, temporary = tempfile.mkstemp(prefix=".alf-", suffix=".tmp", dir=os.path.dirname(real))
-        try:
-            with open(handle, "wb") as file:
+        real = Path(os.path.realpath(self.path))
+        with files.staged(real.parent) as temporary:
+            with temporary.open("xb") as file:
+                os.fchmod(file.fileno(), stat.S_IMODE(real.stat().st_mode))
                 file.write((self._bom + after).encode())
                 file.flush()
-                os.fchmod(handle, stat.S_IMODE(os.stat(real).st_mode))
-                os.fsync(handle)
+                os.fsync(file.fileno())
             self.refresh()
             if self.fault or self.text != before:
                 return False
-            os.replace(temporary, real)
+            temporary.replace(real)
             return True
-        finally:
-            with suppress(FileNotFoundError):
-                os.unlink(temporary)
