@@ -4,7 +4,7 @@ from importlib import import_module
 
 from screens.view import View
 
-NAMES = ("board", "ticket", "plan", "log", "trace", "draft", "seats", "target", "welcome")
+NAMES = ("board", "ticket", "plan", "log", "trace", "draft", "seats", "target", "welcome", "matrix", "stats")
 
 
 def screen_class(name: str) -> type[View]:

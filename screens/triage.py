@@ -411,6 +411,10 @@ class Triage(View):
     def do_seats(self) -> None:
         self.client.host.go("seats")
 
+    @action("3", "stats", "What the line costs, and which stage leaks", group=ANYWHERE)
+    def do_stats(self) -> None:
+        self.client.host.go("stats")
+
 
 class RunView(Triage):
     """A screen about one run."""

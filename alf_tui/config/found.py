@@ -7,7 +7,7 @@ from typing import Any
 
 from alf_tui.branches.trunk import Trunk
 from alf_tui.config import toolchains
-from alf_tui.config.schema import AgentConfig
+from alf_tui.config.agents import AgentConfig
 from alf_tui.errors import UsageError
 from alf_tui.forges.choose import forge_name
 from alf_tui.project import Project

@@ -1,34 +1,19 @@
 """What the configuration may say, and every default."""
 
-import re
 from functools import cache
 from typing import Annotated, Any, Literal
 
 import jinja2
 from jinja2 import meta
-from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, model_validator
+from pydantic import AfterValidator, Field, model_validator
 
+from alf_tui.config.agents import AgentConfig
+from alf_tui.config.intake import Intake
+from alf_tui.config.kinds import Command, Duration, Inside, Section, Words, one_or_more
+from alf_tui.config.product import Preview, Verify
 from alf_tui.gates.risk import Risk
 from alf_tui.gates.scope import GUARDED
-from seats.agents.adapter import Agent
-from seats.agents.registry import ADAPTERS
 from seats.jobs.spec import Caps
-
-_UNITS = {"s": 1, "m": 60, "h": 3600}
-
-
-def _seconds(value: Any) -> Any:
-    if not isinstance(value, str):
-        return value
-    if not re.fullmatch(r"(\d+(\.\d+)? *[smh] *)+", value.lower()):
-        raise ValueError("give a number with s, m or h, such as 90s or 45m")
-    return sum(float(number) * _UNITS[unit] for number, unit in re.findall(r"([\d.]+) *(.)", value.lower()))
-
-
-def _inside(path: str) -> str:
-    if path.startswith(("/", "~")) or {"..", ".git"} & set(path.split("/")) or not path.strip("./"):
-        raise ValueError("give a path inside the repository, such as .env")
-    return path.removeprefix("./").rstrip("/")
 
 
 def _takes(*names: str) -> AfterValidator:
@@ -55,16 +40,6 @@ def fill(template: str, **values: object) -> str:
     return _compiled(template).render(values)
 
 
-_one_or_more = BeforeValidator(lambda value: [value] if isinstance(value, str) else value)
-Duration = Annotated[float, BeforeValidator(_seconds), Field(gt=0)]
-Words = Annotated[list[str], _one_or_more]
-Command = Annotated[str, Field(min_length=1)]
-
-
-class Section(BaseModel):
-    model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
-
-
 class Check(Section):
     run: Command
     paths: Words = []  # only when the change touches one of these
@@ -80,40 +55,6 @@ class Check(Section):
 class Limits(Section):
     files: int = Field(40, gt=0)
     diff_lines: int = Field(2000, gt=0)
-
-
-class AgentConfig(Section):
-    cli: str
-    vendor: str | None = None
-    model: str | None = None
-    effort: str | None = None
-    command: list[str] = []
-    writable: Words = []
-    readable: Words = []
-    credentials: Words = []
-
-    @model_validator(mode="after")
-    def _complete(self) -> "AgentConfig":
-        if self.cli not in ADAPTERS:
-            raise ValueError(f"cli is {self.cli}, which is none of {', '.join(ADAPTERS)}")
-        adapter = ADAPTERS[self.cli]
-        if not (self.command or adapter.program):
-            raise ValueError("name its program, as in `command: [python3, /opt/agent.py]`")
-        if not (self.vendor or adapter.vendor):
-            raise ValueError("name its `vendor`, so that another vendor can review its work")
-        return self
-
-    def pinned(self, name: str) -> Agent:
-        adapter = ADAPTERS[self.cli]
-        vendor = (self.vendor or adapter.vendor or "").casefold()
-        return Agent(
-            name,
-            self.cli,
-            vendor,
-            self.model or adapter.model,
-            self.effort or adapter.effort,
-            tuple(self.command),
-        )
 
 
 class Role(Section):
@@ -147,8 +88,8 @@ class Route(Section):
 
 
 class Planning(Section):
-    tickets: Annotated[str, AfterValidator(_inside)] | None = None  # None: the forge's issues, else .scratch
-    decisions: Annotated[str, AfterValidator(_inside)] = "docs/adr"
+    tickets: Inside | None = None  # None: the forge's issues, else .scratch
+    decisions: Inside = "docs/adr"
     approve: Literal["always", "above-low"] = "always"
     label: str = "alf:spec"
 
@@ -171,7 +112,7 @@ class Config(Section):
     sandbox: Literal["auto", "off", "bubblewrap", "landlock", "seatbelt"] = "auto"
     setup: str = ""
     setup_credentials: Words = []
-    copied: Annotated[list[Annotated[str, AfterValidator(_inside)]], _one_or_more] = Field([], alias="copy")
+    copied: Annotated[list[Inside], one_or_more] = Field([], alias="copy")
     checks: dict[str, Check] = {}
     limits: Limits = Limits()
     guarded: dict[str, Words] = {}
@@ -184,6 +125,9 @@ class Config(Section):
     risk: dict[Risk, Words] = {}
     routes: list[Route] = []
     planning: Planning = Planning()
+    verify: Verify | None = None
+    preview: Preview | None = None
+    intake: Intake = Intake()
     related: dict[Annotated[str, Field(pattern=r"^[\w.-]+$")], str] = {}
     templates: Templates = Templates()
 

@@ -10,7 +10,7 @@ from typing import Any
 from pydantic import BaseModel, ValidationError
 
 from alf_tui.config.schema import Role
-from alf_tui.engine import audit, jobs, prompts, seating
+from alf_tui.engine import audit, exhibits, jobs, prompts, seating
 from alf_tui.engine.casting import Cast, cast
 from alf_tui.engine.context import Context, Interrupted
 from alf_tui.engine.data import Conversation, Hand
@@ -42,9 +42,14 @@ class Agent(Action):
     reviews: bool = False  # it judges the run's work, so its vendor is kept apart from the authors'
     drafts: bool = False  # its envelope is the run's work, so it counts as an author
     bare: bool = False  # it only reads, and perhaps a stranger's code: no `setup` runs and nothing is copied
+    exercises: bool = False  # it runs the product in its seat, and only $ALF_EVIDENCE is kept
     spends: bool = True
 
     def run(self, context: Context[Any]) -> Result | Again | str:
+        part = context.data.crew.parts.get(self.role)
+        return (replace(self, role=part) if part else self)._call(context)
+
+    def _call(self, context: Context[Any]) -> Result | Again | str:
         config = context.factory.config
         role = config.role(self.role, writes=self.writes)
         # After a crash the agent is the one that was recorded, whoever would be cast now.
@@ -89,7 +94,7 @@ class _Call:
         tampered = audit.after(context.factory, done.job)
         if not step.writes:
             return self._judge(done, report, tampered, "")
-        with saved(context, self.seat, self.role.writes) as (changed, complaint):
+        with saved(context, self.seat, crew.boundary or self.role.writes) as (changed, complaint):
             if changed:
                 self._credit(crew.authors)
             return self._judge(done, report, tampered, complaint)
@@ -106,7 +111,7 @@ class _Call:
         request = adapter.Request(
             schema=_schema(step.envelope),
             inputs=inputs,
-            writes=step.writes,
+            writes=step.writes or step.exercises,
             sandboxed=factory.sandbox.seals,
             caps=caps,
             conversation=self.handle,
@@ -124,12 +129,14 @@ class _Call:
             "ALF_STEP": "correct" if self.crew.complaint else context.run.step,
             "ALF_ROUND": str(context.data.count("round")),
         }
+        if step.exercises:
+            env["ALF_EVIDENCE"] = str(exhibits.open_folder(context, keep=bool(self.crew.complaint)))
         return jobs.Order(
             launch.argv,
             caps,
             env={**launch.env, **env},
             stdin=self._prompt(),
-            writes=step.writes,
+            writes=step.writes or step.exercises,
             writable=[*own.writable, *launch.writable],
             readable=[*jobs.programs(factory, self.agent), str(inputs)],
             protected=launch.protected,

@@ -27,6 +27,8 @@ class Crew(BaseModel):
     conversations: dict[str, Conversation] = {}
     pins: dict[str, str] = {}  # the agent that the person handed the role to
     routes: dict[str, list[str]] = {}  # the agents that this run has in place of the role's own
+    parts: dict[str, str] = {}  # the role that plays a table's role in this run, as docs does the Developer
+    boundary: list[str] = []  # where this run may write, whatever the role's own boundary
     spent: dict[str, float] = {}  # since the run last set off
     authors: list[Hand] = []
     reviewers: list[Hand] = []

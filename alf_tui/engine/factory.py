@@ -13,7 +13,8 @@ from alf_tui.engine.ledger import Ledger
 from alf_tui.engine.services import Services
 from alf_tui.engine.targets import Targets
 from alf_tui.errors import UsageError
-from alf_tui.forges.choose import forge_name, open_forge
+from alf_tui.forges.choose import forge_name, open_forge, open_inbox
+from alf_tui.forges.inbox import Inbox
 from alf_tui.gates import diff
 from alf_tui.project import Project
 from alf_tui.store.database import Store
@@ -40,6 +41,7 @@ class Factory:
         self.repository = Repository(project.checkout, project.git_dir)
         self._stamp = self._config_stamp()
         self.store = Store(project)
+        self._inbox: Inbox | None = None
         self._configure()
         self.ledger = Ledger(self.store)
         self.targets = Targets(self.store, lambda: self.forge)
@@ -54,6 +56,12 @@ class Factory:
         self.config_fault: str | None = None
         self.changes = lru_cache(maxsize=6)(self._changes)
         self._seats: dict[str, Seat] = {}
+
+    @property
+    def inbox(self) -> Inbox:
+        if self._inbox is None:
+            self._inbox = open_inbox(self.project, self.config, self.forge)
+        return self._inbox
 
     def facts(self, kind: str) -> Facts:
         return Facts(self.store, kind)
@@ -86,6 +94,7 @@ class Factory:
         forge = open_forge(self.repository, config, trunk, self.store)
         try:
             self.config, self.trunk, self.forge, self.sandbox = config, trunk, forge, choose(config.sandbox)
+            self._inbox = None
         except NoSandbox as error:
             raise UsageError(str(error)) from None
 

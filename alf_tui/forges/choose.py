@@ -10,9 +10,10 @@ from alf_tui.branches.trunk import Trunk
 from alf_tui.config.schema import Config
 from alf_tui.errors import UsageError
 from alf_tui.forges.forge import Forge
+from alf_tui.forges.inbox import Inbox
 from alf_tui.forges.local import LocalForge
 from alf_tui.forges.origin import origin_of
-from alf_tui.project import CONFIG
+from alf_tui.project import CONFIG, Project
 from alf_tui.store.database import Store
 from alf_tui.store.facts import Facts
 from seats.repository import Repository
@@ -40,6 +41,10 @@ def open_forge(repository: Repository, config: Config, trunk: Trunk, store: Stor
     from alf_tui.forges.hosted.forge import HostedForge
 
     return HostedForge(host, repository, trunk.name)
+
+
+def open_inbox(project: Project, config: Config, forge: Forge) -> Inbox:
+    raise NotImplementedError
 
 
 def open_host(repository: Repository, config: Config, store: Store | None = None) -> "Host | None":

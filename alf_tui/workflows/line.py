@@ -13,7 +13,18 @@ from alf_tui.engine.options import Options
 from alf_tui.errors import EngineRunning, UsageError
 from alf_tui.forges.targets import absolute
 from alf_tui.project import CONFIG, Project
-from alf_tui.workflows import approval, guardian, repair, request, review, ticket
+from alf_tui.workflows import (
+    approval,
+    guardian,
+    intake,
+    preview,
+    repair,
+    request,
+    retro,
+    review,
+    ticket,
+    verify,
+)
 from alf_tui.workflows.request.filing import SpecWatcher
 from alf_tui.workflows.ticket.watch_drafts import DraftWatcher
 from alf_tui.workflows.ticket.watch_parks import ParkWatcher
@@ -27,6 +38,10 @@ WORKFLOWS = (
     repair.WORKFLOW,
     review.WORKFLOW,
     *guardian.WORKFLOWS,
+    *verify.WORKFLOWS,
+    *preview.WORKFLOWS,
+    *retro.WORKFLOWS,
+    *intake.WORKFLOWS,
 )
 # Plans after tickets, so that no edit reaches a ticket before it has withdrawn the plan's approval.
 WATCHERS = (
@@ -37,6 +52,10 @@ WATCHERS = (
     approval.PlanWatcher,
     ParkWatcher,
     guardian.ThreadWatcher,
+    *verify.WATCHERS,
+    *preview.WATCHERS,
+    *retro.WATCHERS,
+    *intake.WATCHERS,
 )
 
 

@@ -41,5 +41,12 @@ clean = {"approach": "sound", "summary": "Reads well.", "reach": {}, "findings":
 if "raw" in take:
     print(take["raw"])
 else:
-    print(json.dumps({**(done if role == "developer" else clean), **take.get("say", {})}))
+    print(
+        json.dumps(
+            {
+                **(done if role == "developer" or os.environ["ALF_SEAT"].startswith("Developer") else clean),
+                **take.get("say", {}),
+            }
+        )
+    )
 sys.exit(take.get("exit", 0))

@@ -12,6 +12,7 @@ from alf_tui.store.signals import Signal
 from alf_tui.tickets.ticket import Ticket
 from alf_tui.workflows import ticket
 from alf_tui.workflows.ticket import drafting, reviewing
+from alf_tui.workflows.ticket.chores import chore
 from alf_tui.workflows.ticket.data import Raised, Review, TicketData, Todo
 
 SEAT = "Reviewer-pr"
@@ -82,14 +83,9 @@ def comment(context: Context[PullReview]) -> Result:
 def _fixes(context: Context[PullReview]) -> Start:
     data, key = context.data, f"{context.key}-fix"
     title = f"Fix what the review of {data.pull} found"
-    text = f"# {title}\n\nFix the findings below and nothing else. The pull request:\n\n{data.ticket.text}"
-    claims = tuple(finding.claim for finding in data.todo.findings)
-    text += "\n\n" + "\n".join(f"- [ ] Put right: {claim}" for claim in claims)
-    subject = Ticket(key.rpartition("/")[2], title, "", text, text, criteria=claims)
-    fixes = TicketData(
-        title=title, ticket=subject, blockers=[context.key], todo=Todo(findings=data.todo.findings)
-    )
-    return Start(ticket.WORKFLOW.name, key, fixes)
+    what = f"Fix the findings below and nothing else. The pull request:\n\n{data.ticket.text}"
+    criteria = [f"Put right: {finding.claim}" for finding in data.todo.findings]
+    return chore(key, title, what, criteria, blockers=[context.key], todo=Todo(findings=data.todo.findings))
 
 
 WORKFLOW = Workflow(

@@ -87,7 +87,12 @@ STEPS = [
     Step(
         "commit",
         Code(building.commit, writes=True),
-        {"passed": "check", "failed": _RETRY, "out_of_scope": Park("out_of_scope")},
+        {
+            "passed": "check",
+            "failed": _RETRY,
+            "out_of_scope": Park("out_of_scope"),
+            "needless": End("nothing to change", State.CANCELLED, Flag.SKIP),
+        },
         State.IMPLEMENTING,
         Lane,
         says="hooks and gates",

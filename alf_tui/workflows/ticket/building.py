@@ -73,6 +73,8 @@ def commit(context: Context[TicketData]) -> Result | str:
         return _failed(
             context, "failed", f"The diff is over {MAX_PATCH_MB} MB.\nRemove generated and data files."
         )
+    if not changes and data.optional and not data.work.draft:
+        return "needless"
     if not changes:
         nothing = (
             "The Developer reported done, but nothing has changed.\nBuild the ticket, or stop and say why."

@@ -90,6 +90,7 @@ class Hold(BaseModel):
 class TicketData(Data):
     ticket: Ticket
     risk: Risk = "medium"
+    optional: bool = False  # a chore for which finding nothing to change is a good end
     aside: str = ""  # why it is not the line's to build
     closed: bool = False
     orphaned: bool = False  # parked for a cancelled blocker

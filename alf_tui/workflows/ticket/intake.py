@@ -60,7 +60,8 @@ def resume(context: Context[TicketData]) -> Result | str:
             "approach_wrong",
             "critical_survived",
         )
-        data.crew.pins["reviewer" if reviewer_failed else "developer"] = agent
+        role = "reviewer" if reviewer_failed else "developer"
+        data.crew.pins[data.crew.parts.get(role, role)] = agent
     for key in data.blockers:
         if (run := factory.ledger.get(key)) and run.status is Status.ENDED and not run.settled:
             data.passed_over.append(key)
@@ -148,7 +149,8 @@ def _start_afresh(context: Context[TicketData]) -> None:
         data.work = old.model_copy(
             update={"head": old.kept, "tree": context.factory.repository.tree(old.kept)}
         )
-    data.crew, data.findings, data.listed = Crew(pins=data.crew.pins), [], []
+    data.crew = Crew(pins=data.crew.pins, parts=data.crew.parts, boundary=data.crew.boundary)
+    data.findings, data.listed = [], []
     again = "Build it afresh. The earlier attempt is under my own commits: keep mine, and replace the rest."
     data.todo = Todo(notes=[again] * bool(old.kept))
     data.report = data.review = data.seen = data.reviewed = data.proof = None

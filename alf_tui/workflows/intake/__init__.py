@@ -1,0 +1,4 @@
+"""Intake."""
+
+WORKFLOWS = ()
+WATCHERS = ()

@@ -1,0 +1,4 @@
+"""A preview of a draft."""
+
+WORKFLOWS = ()
+WATCHERS = ()

@@ -1,0 +1,4 @@
+"""The retro."""
+
+WORKFLOWS = ()
+WATCHERS = ()

@@ -1,0 +1,4 @@
+"""The Verifier."""
+
+WORKFLOWS = ()
+WATCHERS = ()
