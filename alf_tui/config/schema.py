@@ -94,6 +94,14 @@ class Planning(Section):
     label: str = "alf:spec"
 
 
+class Stages(Section):
+    """The risk from which each runs."""
+
+    qa: Risk | Literal["off"] = "high"
+    simplify: Risk | Literal["off"] = "high"
+    security: Risk | Literal["off"] = "high"
+
+
 class Templates(Section):
     branch: Annotated[str, _takes("target", "id", "slug")] = "alf/{{ target }}/{{ id }}-{{ slug }}"
     commit: Annotated[str, _takes("subject", "summary", "title", "key", "id")] = (
@@ -123,6 +131,8 @@ class Config(Section):
     agents: dict[str, AgentConfig] = {}
     roles: dict[str, Role] = {}
     risk: dict[Risk, Words] = {}
+    stages: Stages = Stages()
+    docs: bool = True
     routes: list[Route] = []
     planning: Planning = Planning()
     verify: Verify | None = None

@@ -190,7 +190,7 @@ class _Call:
         complaints = [complaint, *(gate(self.context, envelope) for gate in step.gates)]
         if complaint := "\n".join(filter(None, complaints)):
             return self._correct("gate", complaint, done)
-        if step.reviews or step.drafts:
+        if (step.reviews and not step.exercises) or step.drafts:
             self._credit(crew.reviewers if step.reviews else crew.authors)
         return step.then(self.context, envelope)
 
@@ -236,7 +236,9 @@ class _Call:
 
     def _credit(self, hands: list[Hand]) -> None:
         agent = self.agent
-        hand = Hand(name=agent.name, vendor=agent.vendor, model=agent.model, effort=agent.effort)
+        hand = Hand(
+            name=agent.name, vendor=agent.vendor, model=agent.model, effort=agent.effort, role=self.step.role
+        )
         hands[:] = [*(each for each in hands if each != hand), hand]
 
 

@@ -14,6 +14,7 @@ class Hand(BaseModel):
     vendor: str
     model: str | None = None
     effort: str | None = None
+    role: str = ""
 
 
 class Conversation(BaseModel):

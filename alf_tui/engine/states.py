@@ -25,7 +25,8 @@ _FORWARD = {
     State.SPEC: {State.PLAN, State.AWAITING_APPROVAL},
     State.PLAN: {State.SPEC, State.AWAITING_APPROVAL},
     State.AWAITING_APPROVAL: {State.SPEC, State.PLAN, State.IMPLEMENTING, State.DONE},
-    State.IMPLEMENTING: {State.QA, State.REVIEW, State.PR_OPEN},  # straight to a draft only when shipped
+    # Straight to a draft only when shipped, and to done only when there is nothing to change.
+    State.IMPLEMENTING: {State.QA, State.REVIEW, State.PR_OPEN, State.DONE},
     State.QA: {State.IMPLEMENTING, State.REVIEW, State.PR_OPEN},
     State.REVIEW: {State.IMPLEMENTING, State.QA, State.PR_OPEN},
     State.PR_OPEN: {State.IMPLEMENTING, State.QA, State.DOCS, State.DONE},

@@ -15,6 +15,7 @@ from alf_tui.forges.targets import absolute
 from alf_tui.project import CONFIG, Project
 from alf_tui.workflows import (
     approval,
+    docs,
     guardian,
     intake,
     preview,
@@ -52,6 +53,7 @@ WATCHERS = (
     approval.PlanWatcher,
     ParkWatcher,
     guardian.ThreadWatcher,
+    docs.DocsWatcher,
     *verify.WATCHERS,
     *preview.WATCHERS,
     *retro.WATCHERS,

@@ -38,13 +38,14 @@ time.sleep(take.get("sleep", 0))
 
 done = {"status": "done", "summary": f"Built ticket {ticket}."}
 clean = {"approach": "sound", "summary": "Reads well.", "reach": {}, "findings": []}
+builds = os.environ["ALF_SEAT"].startswith("Developer")
 if "raw" in take:
     print(take["raw"])
 else:
     print(
         json.dumps(
             {
-                **(done if role == "developer" or os.environ["ALF_SEAT"].startswith("Developer") else clean),
+                **(done if builds else clean),
                 **take.get("say", {}),
             }
         )

@@ -59,6 +59,7 @@ class Factory:
         self.commit({"README.md": "# Sample\n", **(files or {})})
         self.config = {
             "checks": {"test": "test ! -e broken"},
+            "docs": False,
             "agents": {"builder": self.agent("builder", "acme"), "judge": self.agent("judge", "globex")},
             "roles": {"developer": {"agents": ["builder"]}, "reviewer": {"agents": ["judge"]}},
             "readable": [str(self.stage), sys.base_prefix],

@@ -20,14 +20,17 @@ from alf_tui.engine.workflow import (
     unended,
 )
 from alf_tui.store.runs import Flag, Run, Status
-from alf_tui.workflows.ticket import basing, building, drafting, intake, reviewing
-from alf_tui.workflows.ticket.data import NAME, Report, Review, TicketData
+from alf_tui.workflows.ticket import basing, building, drafting, intake, reviewing, stages
+from alf_tui.workflows.ticket.data import NAME, Audit, Qa, Report, Review, Simplified, TicketData
 
 ATTEMPTS = 5
 ROUNDS = 2
 
 _DEVELOP = Agent("developer", "develop.md", Report, building.reported, brief=building.mapped, writes=True)
-_REVIEW = Agent("reviewer", "review.md", Review, reviewing.judge, brief=reviewing.brief, reviews=True)
+_REVIEW = Agent("reviewer", "review.md", Review, stages.reviewed, brief=reviewing.brief, reviews=True)
+_QA = Agent(
+    "qa", "qa.md", Qa, stages.exercised, [stages.covered], building.brief, reviews=True, exercises=True
+)
 _DEVELOPED: dict[str, Edge] = {
     "done": "commit",
     "out_of_scope": Park("out_of_scope"),
@@ -36,6 +39,15 @@ _DEVELOPED: dict[str, Edge] = {
 }
 _DRAFTED: dict[str, Edge] = {"opened": "wait", "edited": Park("ticket_changed")}
 _RETRY = Loop("fix", "attempt", ATTEMPTS, spent=Park("gate"))
+_ONWARD: dict[str, Edge] = {
+    "review": "review",
+    "simplify": Loop("simplify", "simplify", 2, spent="review"),
+    "failed": _RETRY,
+}
+_JUDGED: dict[str, Edge] = {
+    "clean": "restack",
+    "findings": Loop("fix", "round", ROUNDS, spent=Park("critical_survived")),
+}
 _CLOSED: dict[str, Edge] = {
     "closed": End("ticket closed", State.CANCELLED, Flag.SKIP),
     "abandoned": replace(CANCELLED, says="ticket closed, draft unmerged"),
@@ -86,12 +98,13 @@ STEPS = [
     Step("fix", _DEVELOP, _DEVELOPED, State.IMPLEMENTING, Lane, says=building.fixing, ahead="checks"),
     Step(
         "commit",
-        Code(building.commit, writes=True),
+        Code(stages.gates, writes=True),
         {
             "passed": "check",
             "failed": _RETRY,
             "out_of_scope": Park("out_of_scope"),
-            "needless": End("nothing to change", State.CANCELLED, Flag.SKIP),
+            "undone": "review",
+            "needless": End("nothing to change", flag=Flag.SKIP),
         },
         State.IMPLEMENTING,
         Lane,
@@ -100,23 +113,44 @@ STEPS = [
     ),
     Step(
         "check",
-        Code(building.check),
-        {"green": "review", "reviewed": "restack", "failed": _RETRY, "red_base": Park("unrelated_failure")},
+        Code(stages.check),
+        {
+            **_ONWARD,
+            "qa": "qa",
+            "undone": "review",
+            "reviewed": "restack",
+            "red_base": Park("unrelated_failure"),
+        },
         needs=Lane,
         says="running checks",
         ahead="review",
     ),
+    Step("qa", _QA, _ONWARD, State.QA, Lane, says="QA: trying each criterion", ahead="review"),
+    Step(
+        "simplify",
+        Agent("simplify", "simplify.md", Simplified, stages.simplified, brief=building.brief, writes=True),
+        {"done": "commit"},
+        State.IMPLEMENTING,
+        Lane,
+        says="simplifying",
+        ahead="checks",
+    ),
     Step(
         "review",
         _REVIEW,
-        {
-            "clean": "restack",
-            "wrong": Park("approach_wrong"),
-            "findings": Loop("fix", "round", ROUNDS, spent=Park("critical_survived")),
-        },
+        {**_JUDGED, "wrong": Park("approach_wrong"), "security": "security"},
         State.REVIEW,
         Lane,
         says=lambda data: f"review round {data.count('round')}",
+        ahead="judge findings",
+    ),
+    Step(
+        "security",
+        Agent("security", "security.md", Audit, stages.audited, brief=stages.audit_brief, reviews=True),
+        _JUDGED,
+        State.REVIEW,
+        Lane,
+        says=lambda data: f"security round {data.count('round')}",
         ahead="judge findings",
     ),
     Step(

@@ -47,6 +47,7 @@ def reported(context: Context[TicketData], report: Report) -> Result | str:
     if report.reply:
         context.decide(f"The Developer replied: {report.reply}")
     data.report, data.todo, data.stopped, data.shipped = report, Todo(), "", None
+    data.stages.fallback = None
     subject = redact(one_line(report.commit or data.title, 100))
     values = {"subject": subject, "summary": report.summary, "title": data.title, "id": data.ticket.id}
     message = fill(context.factory.config.templates.commit, key=context.key, **values)
@@ -67,10 +68,10 @@ def commit(context: Context[TicketData]) -> Result | str:
     """The repository's hooks, then the gates on the diff."""
     data, config = context.data, context.factory.config
     if data.work.tree and (refusal := hooks.run(context)):
-        return _failed(context, "failed", refusal)
+        return failed(context, "failed", refusal)
     changes = context.factory.changes(data.work.on.commit, data.work.tree) if data.work.tree else []
     if changes is None:
-        return _failed(
+        return failed(
             context, "failed", f"The diff is over {MAX_PATCH_MB} MB.\nRemove generated and data files."
         )
     if not changes and data.optional and not data.work.draft:
@@ -79,7 +80,7 @@ def commit(context: Context[TicketData]) -> Result | str:
         nothing = (
             "The Developer reported done, but nothing has changed.\nBuild the ticket, or stop and say why."
         )
-        return _failed(context, "failed", nothing)
+        return failed(context, "failed", nothing)
     complaints = [
         secrets(changes),
         _copied_secret(context, changes),
@@ -88,7 +89,7 @@ def commit(context: Context[TicketData]) -> Result | str:
         limits.copy_paste(changes),
     ]
     if complaint := "\n".join(filter(None, complaints)):
-        return _failed(context, "failed", complaint)
+        return failed(context, "failed", complaint)
     theirs = context.factory.repository.changed(data.work.kept, data.work.tip) if data.work.kept else None
     by_agents = [change for change in changes if theirs is None or change.path in theirs]
     if unasked := scope.unasked(
@@ -99,7 +100,7 @@ def commit(context: Context[TicketData]) -> Result | str:
         remedy = (
             "These paths are guarded. They must be left as they were, unless the ticket or a note names them."
         )
-        return _failed(context, "out_of_scope", said + remedy)
+        return failed(context, "out_of_scope", said + remedy)
     routing.route(context, [change.path for change in changes])
     context.note("gate", f"the diff passes its gates: {len(changes)} file{'s' * (len(changes) > 1)}")
     return "passed"
@@ -137,12 +138,12 @@ def _verify(context: Context[TicketData], since: str = "") -> Result | None:
         said = f"The check {verdict.on_base.check} fails on {base.name} too, without this change"
         remedy = "No ticket starts on this base until it is green, or you unpark one."
         return Result("red_base", f"{said}\n{remedy}\n\n{verdict.on_base.evidence}")
-    return _failed(
+    return failed(
         context, "failed", f"The check {verdict.failure.check} fails{since}\n{verdict.failure.evidence}"
     )
 
 
-def _failed(context: Context[TicketData], outcome: str, text: str) -> Result:
+def failed(context: Context[TicketData], outcome: str, text: str) -> Result:
     context.data.todo.failure = text
     context.decide(f"Attempt {context.data.count('attempt')}: {text.splitlines()[0]}")
     return Result(outcome, text)

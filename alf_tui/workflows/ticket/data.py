@@ -4,7 +4,7 @@ from typing import Literal
 
 from pydantic import BaseModel, Field, model_validator
 
-from alf_tui.engine.data import Data
+from alf_tui.engine.data import Data, Hand
 from alf_tui.forges.forge import Thread
 from alf_tui.gates.ladder import Finding, Judged
 from alf_tui.gates.risk import Risk
@@ -46,6 +46,51 @@ class Review(BaseModel):
     summary: str
     reach: Reach
     findings: list[Finding] = Field(max_length=200)
+
+
+class Exercised(BaseModel):
+    criterion: int = Field(description="Its number")
+    result: Literal["pass", "fail", "not_run"]
+    saw: str = Field(description="What you did and what happened, or why it cannot be exercised")
+    artefact: str | None = Field(None, description="The file in $ALF_EVIDENCE that shows it")
+
+
+class Qa(BaseModel):
+    """QA's report."""
+
+    criteria: list[Exercised] = Field(max_length=500)
+
+
+class Simplified(BaseModel):
+    """The report of the simplification."""
+
+    summary: str = Field(description="What you measured and removed, or why nothing needed to go")
+
+
+class Audit(BaseModel):
+    """Security's report."""
+
+    summary: str
+    findings: list[Finding] = Field(max_length=200)
+
+
+class Fallback(BaseModel):
+    """The work as it was before it was simplified."""
+
+    footing: list[str | None]  # its base and the person's last commit: on any other, the tree is stale
+    tree: str
+    authors: list[Hand]
+
+
+class Stages(BaseModel):
+    """What the deeper stages have done."""
+
+    qa: list[Exercised] = []
+    exercised: str | None = None  # the tree that QA let through
+    simplified: str | None = None  # what came of it; empty while it is under way
+    fallback: Fallback | None = None
+    security: str = ""
+    audited: str | None = None  # the tree that Security last read
 
 
 class Subject(BaseModel):
@@ -91,6 +136,7 @@ class TicketData(Data):
     ticket: Ticket
     risk: Risk = "medium"
     optional: bool = False  # a chore for which finding nothing to change is a good end
+    about: list[str] = []  # the merged runs that a docs chore follows
     aside: str = ""  # why it is not the line's to build
     closed: bool = False
     orphaned: bool = False  # parked for a cancelled blocker
@@ -108,6 +154,7 @@ class TicketData(Data):
     health: str = ""  # what its forge says of the draft
     seen: str | None = None  # the tree that the Reviewer last read
     reviewed: str | None = None  # the tree that a review let through
+    stages: Stages = Stages()
     proof: str | None = None  # what the tests do without the change
     shipped: str | None = None  # why it was parked when the person shipped it
 

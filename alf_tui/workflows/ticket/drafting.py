@@ -126,11 +126,12 @@ def body(context: Context[TicketData], branch: str) -> str:
     data, factory = context.data, context.factory
     calls = [job for job in jobs.of_run(factory.store, context.key) if job.kind == "agent"]
     due, crew = checks.due(context), data.crew
+    reviewers = [hand for hand in crew.reviewers if hand.role != "security"]
     values = {
         "branch": branch,
         "trunk": factory.trunk.name,
         "unaddressed": _unaddressed(data),
-        "same_vendor": {hand.vendor for hand in crew.authors} & {hand.vendor for hand in crew.reviewers[-1:]},
+        "same_vendor": {hand.vendor for hand in crew.authors} & {hand.vendor for hand in reviewers[-1:]},
         "checks": due,
         "green": checks.is_green(factory, str(data.work.tree), due),
         "skipped": [name for name in factory.config.checks if name not in due],

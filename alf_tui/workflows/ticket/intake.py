@@ -3,13 +3,14 @@
 from alf_tui.branches.desk import left_at_desk
 from alf_tui.branches.work import Work
 from alf_tui.engine import checks
+from alf_tui.engine.agent import Agent
 from alf_tui.engine.context import Context
 from alf_tui.engine.data import Crew
 from alf_tui.engine.workflow import Result, Stop
 from alf_tui.store.runs import Status
 from alf_tui.workflows import request
 from alf_tui.workflows.ticket import basing, routing, subjects
-from alf_tui.workflows.ticket.data import Raised, Subject, TicketData, Todo
+from alf_tui.workflows.ticket.data import Raised, Stages, Subject, TicketData, Todo
 from seats.text import changes, one_line
 
 
@@ -56,11 +57,7 @@ def resume(context: Context[TicketData]) -> Result | str:
             raise Stop(
                 "cannot_start", f"No agent is named {agent}\nThere are {', '.join(factory.config.agents)}."
             )
-        reviewer_failed = parked.get("step") == "review" and parked["code"] not in (
-            "approach_wrong",
-            "critical_survived",
-        )
-        role = "reviewer" if reviewer_failed else "developer"
+        role = _at_fault(context, parked)
         data.crew.pins[data.crew.parts.get(role, role)] = agent
     for key in data.blockers:
         if (run := factory.ledger.get(key)) and run.status is Status.ENDED and not run.settled:
@@ -111,11 +108,18 @@ def orphan(context: Context[TicketData]) -> Result:
     return Result("orphaned", context.signal["text"])
 
 
+def _at_fault(context: Context[TicketData], parked: dict[str, str]) -> str:
+    """The role whose own agent failed. A verdict on the work is the Developer's to meet."""
+    action = context.workflow[parked["step"]].action if parked else None
+    verdict = parked.get("code") in ("approach_wrong", "critical_survived") or context.data.todo.failure
+    return action.role if isinstance(action, Agent) and not verdict else "developer"
+
+
 def _take(context: Context[TicketData], subject: Subject) -> None:
     data, ticket = context.data, subject.ticket
     if data.begun and ticket.essence != data.ticket.essence:
         data.todo.edit = "\n".join(filter(None, [data.todo.edit, changes(data.ticket.text, ticket.text)]))
-        data.reviewed = None
+        data.reviewed, data.stages.qa, data.stages.exercised = None, [], None
     data.orphaned = False
     data.ticket, data.title, data.source = ticket, ticket.title, ticket.source
     data.blockers = [key for key in subject.blockers if key not in data.passed_over]
@@ -150,7 +154,7 @@ def _start_afresh(context: Context[TicketData]) -> None:
             update={"head": old.kept, "tree": context.factory.repository.tree(old.kept)}
         )
     data.crew = Crew(pins=data.crew.pins, parts=data.crew.parts, boundary=data.crew.boundary)
-    data.findings, data.listed = [], []
+    data.findings, data.listed, data.stages = [], [], Stages()
     again = "Build it afresh. The earlier attempt is under my own commits: keep mine, and replace the rest."
     data.todo = Todo(notes=[again] * bool(old.kept))
     data.report = data.review = data.seen = data.reviewed = data.proof = None

@@ -20,8 +20,13 @@ _NO = re.compile(r"(?i)\W*(?:no|none|null|n/?a|false)?\W*")
 
 
 def brief(context: Context[TicketData]) -> dict[str, object]:
+    return brief_since(context, context.data.seen)
+
+
+def brief_since(context: Context[TicketData], seen: str | None) -> dict[str, object]:
+    """In round two, the diff is of what has changed since the tree that was `seen`."""
     data, factory = context.data, context.factory
-    tree, delta = str(data.work.tree), data.count("round") > 1 and data.seen
+    tree, delta = str(data.work.tree), data.count("round") > 1 and seen
     base = data.work.on.commit
     return {
         **building.brief(context),
@@ -48,12 +53,8 @@ def signs(context: Context[TicketData]) -> list[str]:
 def judge(context: Context[TicketData], review: Review) -> Result | str:
     """The verdict is worked out from the findings whose evidence holds."""
     data, number = context.data, context.data.count("round")
-    tree, seat = tree_of(context.factory, data.work.tip), f"{context.seat(writes=False).path}/"
-    for finding in review.findings:
-        finding.file = finding.file and finding.file.removeprefix(seat)
-    judged = [ladder.judge(finding, tree, number) for finding in review.findings]
-    for each in judged:
-        context.decide(f"Round {number}, {each.verdict}: {each.claim}")
+    tree = tree_of(context.factory, data.work.tip)
+    judged = weigh(context, review.findings, tree, f"Round {number}")
     earlier = vars(data.review.reach) if data.review else {}
     answers = {name: None if _NO.fullmatch(said or "") else said for name, said in vars(review.reach).items()}
     reach = Reach(**{name: said or earlier.get(name) for name, said in answers.items()})
@@ -66,16 +67,39 @@ def judge(context: Context[TicketData], review: Review) -> Result | str:
             if each.call in ("listed", "unverified") and each.claim not in claims
         )
         data.findings = [each for each in left if each.call == "unverified" or not ladder.flaw(each, tree)]
-    data.findings = [*(ladder.located(each, tree) for each in data.findings), *judged]
-    data.seen, data.reviewed = data.work.tree, None
-    data.todo.findings = [each for each in judged if each.call in ("fixed", "open")]
-    context.write("findings.json", json.dumps([each.model_dump() for each in data.findings]))
+    data.findings = [ladder.located(each, tree) for each in data.findings]
+    data.seen, data.reviewed, data.todo.findings = data.work.tree, None, []
+    record(context, judged)
     if review.approach == "wrong":
         data.todo.objection = review.summary or "No reason was given."
         return Result("wrong", f"The Reviewer says the approach is wrong\n{review.summary}")
+    return verdict(context)
+
+
+def weigh(
+    context: Context[TicketData], findings: list[ladder.Finding], tree: ladder.Tree, by: str
+) -> list[Judged]:
+    seat = f"{context.seat(writes=False).path}/"
+    for finding in findings:
+        finding.file = finding.file and finding.file.removeprefix(seat)
+    judged = [ladder.judge(finding, tree, context.data.count("round")) for finding in findings]
+    for each in judged:
+        context.decide(f"{by}, {each.verdict}: {each.claim}")
+    return judged
+
+
+def record(context: Context[TicketData], judged: list[Judged]) -> None:
+    data = context.data
+    data.findings += judged
+    data.todo.findings += [each for each in judged if each.call in ("fixed", "open")]
+    context.write("findings.json", json.dumps([each.model_dump() for each in data.findings]))
+
+
+def verdict(context: Context[TicketData]) -> Result | str:
+    data = context.data
     if data.todo.findings:
         listed = "\n\n".join(map(_described, data.todo.findings))
-        return Result("findings", f"A Critical finding survives round {number}\n{listed}")
+        return Result("findings", f"A Critical finding survives round {data.count('round')}\n{listed}")
     data.reviewed = data.work.tree
     return "clean"
 
