@@ -1,27 +1,90 @@
 """What the line costs, and which stage leaks."""
 
-from collections.abc import Iterable
+import time
+from collections.abc import Iterable, Sequence
+from contextlib import closing
 
 from textual.widget import Widget
 
+from alf_tui.store import leaks, stats
+from alf_tui.store.board import Row
+from alf_tui.store.database import Store
+from screens import figures, words
+from screens.actions import action
 from screens.client import Client
-from screens.view import View
-from screens.words import prose
-from widgets.page import Page
+from screens.dialog import Choice, Dialog, Sheet
+from screens.triage import Triage
+from screens.words import said
+from widgets.page import Block, Page
+from widgets.text import para
+
+_BUSY_SECONDS, _QUIET_SECONDS = 2, 30  # between readings; a wait grows while nothing else changes
 
 
-class StatsScreen(View):
-    """What the line costs, and which stage leaks."""
+class StatsScreen(Triage):
+    """What the line costs and makes, each agent's record, and which stage leaks."""
 
-    HINTS = ("back",)
+    TAB = "stats"
+    HINTS = ("retro", "propose", "back", "next")
 
     def __init__(self, client: Client) -> None:
         super().__init__(client)
         self._page = Page("Stats")
+        self._page.empty, self._page.more = para("Counting…", "muted"), said("↓ more", "muted")
         self.panes, self._page.lit = (self._page,), True
+        self._read_at = float("-inf")
+        self._stale = self._reading = False
 
     def body(self) -> Iterable[Widget]:
         return (self._page,)
 
+    def tabs(self) -> Sequence[str]:
+        return "board", "seats", "stats"
+
+    @property
+    def row(self) -> Row | None:
+        return None
+
     def reread(self) -> None:
-        self._page.show(prose(f"{self.client.board.counts()}\n{self.client.board.gauges()}"))
+        self._stale = True
+
+    def tick(self) -> None:
+        rest = _BUSY_SECONDS if self._stale else _QUIET_SECONDS
+        if not self._reading and time.monotonic() - self._read_at >= rest:
+            self._stale, self._reading = False, True
+            self.client.host.background(self._read, lambda page: self._page.show(page, keep_place=True))
+
+    def _read(self) -> Sequence[Block]:
+        try:
+            return figures.page(stats.read(self.client.project, words.now()))
+        finally:
+            self._read_at, self._reading = time.monotonic(), False
+
+    def do_stats(self) -> None:
+        """It is open already."""
+
+    @action("enter", "retro", "Read what each stage leaked, with the latest cases")
+    def do_retro(self) -> None:
+        def trace() -> Sequence[Block]:
+            with closing(Store(self.client.project)) as store:
+                leaks.held(store)
+                return figures.retro(leaks.trace(store))
+
+        self.client.host.background(trace, lambda text: self.ask(Sheet("Retro", text)), "Tracing…")
+
+    @action(
+        "I",
+        "propose changes",
+        "Have an agent propose changes to the prompts or checks, as a draft",
+        lambda view: leaks.why_not_propose(view.client.store),
+    )
+    def do_propose(self) -> None:
+        def begin() -> None:
+            self.client.begin("retro", "asked", "The retro is queued.", "Its draft comes to the board.")
+
+        about = (
+            "An agent reads what leaked, and proposes changes to this repository's own prompts or checks."
+            " That costs what a ticket does, and nothing changes until you merge its draft."
+        )
+        choices = [Choice(said("Propose changes"), begin, "y"), Choice(said("Not now"), key="n")]
+        self.ask(Dialog("Have an agent act on the retro?", [para(about, "muted")], choices))
