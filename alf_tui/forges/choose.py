@@ -9,6 +9,7 @@ import yaml
 from alf_tui.branches.trunk import Trunk
 from alf_tui.config.schema import Config
 from alf_tui.errors import UsageError
+from alf_tui.forges.folder_inbox import FOLDER, FolderInbox
 from alf_tui.forges.forge import Forge
 from alf_tui.forges.inbox import Inbox
 from alf_tui.forges.local import LocalForge
@@ -44,7 +45,14 @@ def open_forge(repository: Repository, config: Config, trunk: Trunk, store: Stor
 
 
 def open_inbox(project: Project, config: Config, forge: Forge) -> Inbox:
-    raise NotImplementedError
+    store = Store(project)
+    if config.intake.tickets or not forge.hosted:
+        return FolderInbox(store, config.intake.tickets or FOLDER)
+    from alf_tui.forges.hosted.forge import HostedForge
+    from alf_tui.forges.hosted.inbox import IssueInbox
+
+    assert isinstance(forge, HostedForge)
+    return IssueInbox(store, forge.host)
 
 
 def open_host(repository: Repository, config: Config, store: Store | None = None) -> "Host | None":

@@ -19,7 +19,7 @@ from alf_tui.tickets.blockers import NUMBER, id_order, ticket_id
 from alf_tui.tickets.notes import join_notes, line_starts, new_note, split_notes, without_notes
 from alf_tui.tickets.parse import Parsed, parse_ticket
 from alf_tui.tickets.plan import ParsedPlan, parse_plan
-from alf_tui.tickets.status import mark_done
+from alf_tui.tickets.status import set_status
 from seats.text import printable
 
 MAX_TICKET_MB = 2
@@ -51,7 +51,7 @@ def open_files(target: Path) -> Tracker:
     return tracker
 
 
-class _TicketFile:
+class TicketFile:
     def __init__(self, path: str, name: re.Match[str]) -> None:
         self.id = ticket_id(name[1])
         self.order = (id_order(self.id), path)
@@ -66,7 +66,7 @@ class _TicketFile:
             if self.file.fault:
                 parsed = Parsed(self.id, self._title, self.file.path, unreadable=self.file.fault)
             else:
-                parsed = self._parse(self.file.text)
+                parsed = self.parse(self.file.text)
             if self._seen is None or parsed != self._parsed:
                 self._parsed: Parsed = parsed
             self._seen = seen
@@ -80,12 +80,35 @@ class _TicketFile:
     def close(self) -> str:
         if self.parsed().done:
             return self.file.text
-        closed = mark_done(*split_notes(self.file.text), self.parsed())
-        _check_closed(self.parsed(), self._parse(closed))
+        closed = set_status(*split_notes(self.file.text), self.parsed(), "done")
+        _check_closed(self.parsed(), self.parse(closed))
         return closed
 
-    def _parse(self, text: str) -> Parsed:
+    def parse(self, text: str) -> Parsed:
         return parse_ticket(text, self.id, self.file.path, default_title=self._title)
+
+
+def ticket_files(folder: str, known: dict[str, TicketFile]) -> dict[str, TicketFile]:
+    """By name, in their order. Those that are `known` keep what they have read."""
+    try:
+        with os.scandir(folder) as entries:
+            found = (e.name for e in entries if (e.name in known or _number(e.name)) and not e.is_dir())
+            names = set(islice(found, MAX_TICKETS + 1))
+    except OSError as error:
+        raise UsageError(f"Cannot read the ticket folder {folder}: {error.strerror}.") from error
+    _check_count(len(names), folder)
+    if names == known.keys():
+        return known
+    files = {
+        name: known.get(name) or TicketFile(os.path.join(folder, name), number)
+        for name in names
+        if (number := _number(name))
+    }
+    return dict(sorted(files.items(), key=lambda item: item[1].order))
+
+
+def folder_slug(folder: Path) -> str:
+    return slug((folder.parent if folder.name.lower() in _GENERIC else folder).name)
 
 
 class _Files:
@@ -98,12 +121,12 @@ class _Files:
 class _Folder(_Files):
     def __init__(self, folder: Path, only: str | None = None) -> None:
         self._folders = [folder, folder.parent] if folder.name.lower() in _GENERIC else [folder]
-        self.name = slug(self._folders[-1].name)
+        self.name = folder_slug(folder)
         self.home = str(folder)
         self.target = str(folder / only) if only else self.home
         self._only = only
         self._lock = threading.RLock()
-        self._files: dict[str, _TicketFile] = {}
+        self._files: dict[str, TicketFile] = {}
         self._parsed: list[Parsed] = []
         self._listing = Listing(())
 
@@ -123,26 +146,12 @@ class _Folder(_Files):
             return self._listing
 
     def _list(self) -> None:
-        try:
-            with os.scandir(self.home) as entries:
-                found = (
-                    e.name for e in entries if (e.name in self._files or _number(e.name)) and not e.is_dir()
-                )
-                names = set(islice(found, MAX_TICKETS + 1))
-        except OSError as error:
-            raise UsageError(f"Cannot read the ticket folder {self.home}: {error.strerror}.") from error
-        _check_count(len(names), self.home)
-        if self._only and self._only not in names:
+        files = ticket_files(self.home, self._files)
+        if self._only and self._only not in files:
             raise UsageError(f"The ticket {self.target} is gone. Put it back, or name another target.")
-        if not names:
+        if not files:
             raise UsageError(f"There are no tickets in {self.home}. {_suggestion(Path(self.home))}")
-        if names != self._files.keys():
-            files = {
-                name: self._files.get(name) or _TicketFile(os.path.join(self.home, name), number)
-                for name in names
-                if (number := _number(name))
-            }
-            self._files = dict(sorted(files.items(), key=lambda item: item[1].order))
+        self._files = files
 
     def documents(self) -> Mapping[str, str]:
         paths = (path for folder in self._folders for path in _children(folder) if not _number(path.name))
@@ -169,7 +178,7 @@ class _Folder(_Files):
             for ticket in holders:
                 ticket.file.edit(ticket.close)
 
-    def _holders(self, ticket_id: str | None) -> list[_TicketFile]:
+    def _holders(self, ticket_id: str | None) -> list[TicketFile]:
         self._list()
         return [ticket for ticket in self._files.values() if ticket.id == ticket_id]
 
@@ -266,7 +275,7 @@ class _PlanFile(_Files):
         _check_single(len(holders), ticket_id, self.target)
         if not holders or holders[0].done:
             return self._file.text
-        closed = mark_done(*split_notes(self._file.text), holders[0])
+        closed = set_status(*split_notes(self._file.text), holders[0], "done")
         plan = parse_plan(closed, self.target)
         _check_closed(
             holders[0], next((t.ticket for t in plan.tasks if t.ticket.id == ticket_id), holders[0])

@@ -1,6 +1,6 @@
 """The forge protocol: where drafts are opened. It has no way to merge, approve or mark ready."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from typing import Literal, Protocol
 
@@ -71,6 +71,19 @@ class Pull:
     branch: str | None  # None if it comes from a fork
 
 
+@dataclass(frozen=True)
+class Listed:
+    """Anyone's pull request, as a trigger sees it."""
+
+    id: str
+    title: str  # empty unless its author is trusted
+    state: Literal["open", "merged"]
+    head: str  # its commit
+    labels: frozenset[str]  # case-folded
+    trusted: bool  # whether its author is
+    draft: bool
+
+
 class Forge(Protocol):
     """Safe to call from several threads, and each write is safe to repeat after a crash.
 
@@ -107,3 +120,11 @@ class Forge(Protocol):
 
     def pull(self, name: str) -> Pull:
         """By number or address; on the local forge, by branch."""
+
+    def pulls(self) -> Sequence[Listed]:
+        """The open ones, and the merged among the 50 last changed that are not open, by number.
+
+        Cheap to poll: while nothing has changed, it returns the very same object. The local forge has none.
+        """
+
+    def label(self, pull_id: str, add: Collection[str] = (), remove: Collection[str] = ()) -> None: ...

@@ -2,11 +2,11 @@
 
 import shlex
 import time
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
 from alf_tui.branches.trunk import Trunk
 from alf_tui.errors import UsageError
-from alf_tui.forges.forge import CiCheck, Opened, Proposal, Pull, Seen, Thread
+from alf_tui.forges.forge import CiCheck, Listed, Opened, Proposal, Pull, Seen, Thread
 from alf_tui.store import notes
 from alf_tui.store.database import Store
 from seats.git import GitError
@@ -87,3 +87,9 @@ class LocalForge:
             raise UsageError(f"There is no branch {name}. On the local forge, a pull request is a branch.")
         title, _, body = self._repository.git("show", "-s", "--format=%B", head).partition("\n")
         return Pull(name, None, title, body.strip(), head, self._trunk.name, self._trunk.tip(), name)
+
+    def pulls(self) -> Sequence[Listed]:
+        return ()
+
+    def label(self, pull_id: str, add: Collection[str] = (), remove: Collection[str] = ()) -> None:
+        """A branch has none."""

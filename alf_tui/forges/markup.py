@@ -1,5 +1,6 @@
 """Outside text in a draft's Markdown. It may keep emphasis, lists and code, and can do nothing else."""
 
+import hashlib
 import re
 
 from seats.text import one_line, printable
@@ -22,6 +23,16 @@ def defuse(text: str) -> str:
     Code is not spared: a commit message has no code spans, and forges differ on where one ends.
     """
     return _LIVE.sub(rf"\g<0>{_JOINER}", text)
+
+
+def without_markers(text: str) -> str:
+    """For a file, where only the line's markers mean anything."""
+    return text.replace("<!-- alf:", f"<!-- alf{_JOINER}:")
+
+
+def digest(*parts: str) -> str:
+    """Any text as a word that a marker can hold."""
+    return hashlib.sha256("\0".join(parts).encode(errors="replace")).hexdigest()[:16]
 
 
 def inline(text: str) -> str:

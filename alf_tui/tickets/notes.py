@@ -1,4 +1,4 @@
-"""The line's own note on a ticket. It is cut out before anything is parsed, so it can say anything."""
+"""The line's own note and comments on a ticket. They are never parsed, so they can say anything."""
 
 import re
 from collections.abc import Sequence
@@ -7,6 +7,7 @@ from alf_tui.tickets.markdown import LINE_END
 from seats.text import printable
 
 MAX_NOTE = 8_000
+MAX_COMMENT = 60_000
 
 _START = "<!-- alf-tui note: rewritten by the line, so answer outside it -->"
 _END = "<!-- end of alf-tui note -->"
@@ -19,6 +20,7 @@ _NOTE = re.compile(
     rf"(?:{_BLANKS}[ \t]*+{re.escape(_END)}[ \t]*+{_EOL})?"
     rf"|{re.escape(_END)}[ \t]*+{_EOL}"
 )
+_COMMENT = re.compile(rf"(?<![^\r\n])<!-- alf:comment/(\w+) -->[ \t]*+{_EOL}(?:{_BLANKS}{_QUOTES}++)?")
 
 Note = tuple[int, str]  # where it stands in the text without notes, and what is written there
 
@@ -67,9 +69,36 @@ def insertion(text: str, place: int, lines: Sequence[str]) -> str:
 
 
 def new_note(text: str, place: int, message: str) -> Note:
-    if len(message) > MAX_NOTE:
-        message = message[:MAX_NOTE] + "…"
+    return place, insertion(text, place, [_START, *_quoted(message, MAX_NOTE), _END])
+
+
+def with_comment(text: str, name: str, message: str) -> str:
+    """With that comment in place of the one of the same name, or else at the end."""
+    lines = [f"<!-- alf:comment/{name} -->", *_quoted(message, MAX_COMMENT)]
+    if old := next((found for found in _COMMENT.finditer(text) if found[1] == name), None):
+        return text[: old.start()] + insertion(text, old.start(), lines) + text[old.end() :]
+    return text + insertion(text, len(text), ["", *lines])
+
+
+def comments(text: str) -> list[str]:
+    return [found[0] for found in _COMMENT.finditer(text)]
+
+
+def without_comments(text: str) -> str:
+    return _COMMENT.sub("", text).rstrip() + "\n" if "<!-- alf:comment/" in text else text
+
+
+def blank_comments(text: str) -> str:
+    """Every other line keeps its number."""
+    if "<!-- alf:comment/" not in text:
+        return text
+    return _COMMENT.sub(lambda found: "".join(LINE_END.findall(found[0])), text)
+
+
+def _quoted(message: str, limit: int) -> list[str]:
+    if len(message) > limit:
+        message = message[:limit] + "…"
     # Escaped so that no comment, tag or image in the message does anything when the ticket is shown.
     shown = re.sub(r"<|!(?=\[)", r"\\\g<0>", printable(message.strip()))
-    quoted = [f"> {line}".rstrip() for line in f"**alf-tui:** {shown}".split("\n")]
-    return place, insertion(text, place, [_START, *quoted, _END])
+    opening = "**alf-tui:**" + ("\n" if shown.startswith(("#", "```")) else " ")
+    return [f"> {line}".rstrip() for line in (opening + shown).split("\n")]

@@ -8,8 +8,8 @@ from dataclasses import dataclass, replace
 from alf_tui.tickets.blockers import NUMBER, Statement, ticket_id
 from alf_tui.tickets.fields import Field, Kind, label, read_fields, split_labels
 from alf_tui.tickets.markdown import CODE_SPAN, LINE_END, Line, scan
-from alf_tui.tickets.notes import without_notes
-from alf_tui.tickets.traits import NO_TRAITS, Traits, read_traits
+from alf_tui.tickets.notes import blank_comments, without_comments, without_notes
+from alf_tui.tickets.traits import NO_TRAITS, Traits, read_traits, trait_lines
 
 _DONE = re.compile(
     r"[\W_]*(?:x\] \W*)?(?:done|closed|resolved|completed?|finished|fixed|implemented|merged|shipped"
@@ -49,14 +49,16 @@ class Parsed:
     traits: Traits = NO_TRAITS
     top: int = 0  # the line above which a note or a new status goes
     statuses: tuple[tuple[int, bool], ...] = ()  # each one's line, and whether its label is on it
+    label_lines: tuple[int, ...] = ()
+    comment_lines: tuple[int, ...] = ()  # of a Comments section
 
 
 def parse_ticket(text: str, id: str, source: str = "", title: str = "", default_title: str = "") -> Parsed:
     """Read a ticket file's text or an issue's body. `title` is for a tracker that keeps its own."""
     text = LINE_END.sub("\n", without_notes(text.removeprefix("\ufeff")))
-    lines = scan(text)
+    lines = scan(blank_comments(text))
     heading = title_heading(lines)
-    ticket = parse_lines(lines, heading, text, id, source)
+    ticket = parse_lines(lines, heading, without_comments(text), id, source)
     return replace(ticket, title=title or ticket.title or default_title)
 
 
@@ -83,6 +85,11 @@ def parse_lines(lines: Sequence[Line], heading: Line | None, text: str, id: str,
     criteria = [line.text for line in _paragraphs(checklist) if line.box and line.text]
     statuses = _statuses(labelled(Kind.STATUS))
     unsaid = {_key(line) for field in statuses for line in _status_lines(field)}
+    said = [line for line in lines if line.number not in comments and line is not heading]
+    # Among what is to be built, `Label: Save` is more likely about a button.
+    work = {line.number for line in [*what, *checklist] if not re.match(r"\W*labels", line.text, re.I)}
+    labels = [line for name, line, _ in trait_lines(said) if name == "label" and line.number not in work]
+    unsaid |= set(map(_key, labels))
     titles = [line.text for line in [*under(Kind.TITLE), *filter(None, [heading])] if line.text]
     return Parsed(
         id=id,
@@ -97,9 +104,11 @@ def parse_lines(lines: Sequence[Line], heading: Line | None, text: str, id: str,
         ),
         placeholder=_placeholder(what, checklist),
         done=any(_DONE.match(field.value.text) for field in statuses if field.value),
-        traits=read_traits(line for line in lines if line.number not in comments and line is not heading),
+        traits=read_traits(said),
         top=_top(lines, heading),
         statuses=tuple(_status_place(field) for field in statuses),
+        label_lines=tuple(line.number for line in labels),
+        comment_lines=tuple(sorted(comments)),
     )
 
 

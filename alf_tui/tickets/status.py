@@ -1,4 +1,4 @@
-"""Setting a ticket's status to done, in the form it already has."""
+"""Setting a ticket's status, in the form it already has."""
 
 import re
 
@@ -10,16 +10,24 @@ _LABEL = re.compile(r"(?:<!--.*?-->|.)*?status(?:\s*\([^()]*\))?[\"']?", re.I)
 _MARKS = re.compile(r"(?:<!--.*?-->|\d+[.)]\s|[\s*_:：`\"'>+\u200b–—-])*+")
 _VALUE = re.compile(r".*?(?=\s*(?:$|<!--|[*`\",;(|·—–]|_+(?!\w)|'(?!\w)|\.(?!\w))|\s+[-#]\s)")
 
+Edit = tuple[int, int, str]  # from where to where, and what stands there afterwards
 
-def mark_done(text: str, notes: list[Note], ticket: Parsed) -> str:
-    """The whole file, from its text without notes and the notes, with `ticket` done."""
+
+def set_status(text: str, notes: list[Note], ticket: Parsed, status: str) -> str:
+    """The whole file, from its text without notes and the notes, with `ticket` in that status."""
     starts = line_starts(text)
-    edits = [_edit(text, starts[number], labelled) for number, labelled in ticket.statuses]
+    edits = [_edit(text, starts[number], labelled, status) for number, labelled in ticket.statuses]
     if not edits:
-        place = starts[ticket.top]
-        lines = ["", "**Status:** done", ""]
-        blank_follows = re.match(r"[ \t]*(?:[\r\n]|$)", text[place : place + 200])
-        edits = [(place, place, insertion(text, place, lines[not place : 2 if blank_follows else 3]))]
+        edits = [new_field(text, starts[ticket.top], f"**Status:** {status}")]
+    return edited(text, notes, edits)
+
+
+def new_field(text: str, place: int, field: str) -> Edit:
+    blank_follows = re.match(r"[ \t]*(?:[\r\n]|$)", text[place : place + 200])
+    return place, place, insertion(text, place, ["", field, ""][not place : 2 if blank_follows else 3])
+
+
+def edited(text: str, notes: list[Note], edits: list[Edit]) -> str:
     for start, end, new in sorted(edits, reverse=True):
         text = text[:start] + new + text[end:]
         shift = len(new) - (end - start)
@@ -32,16 +40,16 @@ def _trails(at: int, end: int, note: str) -> bool:
     return at == end and note[0] in "\r\n"
 
 
-def _edit(text: str, start: int, labelled: bool) -> tuple[int, int, str]:
+def _edit(text: str, start: int, labelled: bool, status: str) -> Edit:
     line = LINE_END.split(text[start : start + 2_000], 1)[0]
     label = _LABEL.match(line) if labelled else None
     marks = _MARKS.match(line, label.end() if label else 0)
     at = marks.end() if marks else 0
     value = _VALUE.match(line, at)
     if value and value[0]:
-        return start + at, start + value.end(), "done"
+        return start + at, start + value.end(), status
     # An empty status: the word goes right after the label, or between its empty quotes.
     if line[at - 2 : at] in ('""', "''"):
-        return start + at - 1, start + at - 1, "done"
+        return start + at - 1, start + at - 1, status
     head = line[:at].split("<!--")[0].rstrip()
-    return start + len(head), start + len(head), " done" if re.search("[:：]", head) else ": done"
+    return start + len(head), start + len(head), f" {status}" if re.search("[:：]", head) else f": {status}"

@@ -19,7 +19,7 @@ class Ticket:
     title: str
     source: str  # the file that holds it, or its address
     text: str  # what an agent reads: the whole ticket, less the line's own note
-    essence: str  # the text less status, ticks, comments and spacing: a change here is a real edit
+    essence: str  # the text less status, labels, ticks, comments and spacing: a change is a real edit
     what: str = ""
     criteria: tuple[str, ...] = ()
     blocked_by: tuple[str, ...] = ()

@@ -1,7 +1,7 @@
 """A ticket's optional one-line fields, which steer how it is built and not what."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
 from alf_tui.tickets.markdown import Line
@@ -20,18 +20,24 @@ class Traits:
 NO_TRAITS = Traits()
 
 
-def read_traits(lines: Iterable[Line]) -> Traits:
-    found: dict[str, list[str]] = {"label": [], "risk": [], "agent": [], "merged first": []}
+def trait_lines(lines: Iterable[Line]) -> Iterator[tuple[str, Line, list[str]]]:
+    """Each line that states a trait, with the trait's name and the values on that line."""
     listing = None  # the field whose values follow as a YAML list
     for line in lines:
         if not (line.code or line.box) and (field := _FIELD.match(line.text)):
             name = field[1].lower().replace("tags", "label").removesuffix("s")
-            found[name] += _values(field[2])
+            yield name, line, split_values(field[2])
             listing = name if line.front and not field[2] else None
         elif listing and line.front and line.text.lstrip().startswith("- "):
-            found[listing] += _values(line.text.lstrip("- "))
+            yield listing, line, split_values(line.text.lstrip("- "))
         else:
             listing = None
+
+
+def read_traits(lines: Iterable[Line]) -> Traits:
+    found: dict[str, list[str]] = {"label": [], "risk": [], "agent": [], "merged first": []}
+    for name, _, values in trait_lines(lines):
+        found[name] += values
     return Traits(
         tuple(label.casefold() for label in found["label"]),
         next(iter(found["risk"]), "").casefold(),
@@ -40,5 +46,5 @@ def read_traits(lines: Iterable[Line]) -> Traits:
     )
 
 
-def _values(text: str) -> list[str]:
+def split_values(text: str) -> list[str]:
     return [value for part in re.split("[,;]", text) if (value := part.strip(" \t[]`*\"'"))]

@@ -208,6 +208,8 @@ class GiteaSite(Site):
         return self.api("GET", f"issues/{number}")["state"] == "open"
 
     def open_pull(self, branch, title, body, by="writer"):
+        if by == "stranger":  # which spares them a fork
+            self.api("PUT", "collaborators/stranger", {"permission": "read"})
         return self.api("POST", "pulls", {"head": branch, "base": "main", "title": title, "body": body}, by)[
             "number"
         ]

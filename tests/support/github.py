@@ -120,12 +120,13 @@ class GitHubSite(Site):
                 **{name: [] for name in lists},
                 **dict.fromkeys(("milestone", "parent", "reason")),
                 "updated": next(self._ids),
+                "at": _now(),
                 **more,
             }
             return items[number]
 
     def _changed(self, number):
-        self.items[int(number)]["updated"] = next(self._ids)
+        self.items[int(number)].update(updated=next(self._ids), at=_now())
         return self.items[int(number)]
 
     def elsewhere(self, title):
@@ -136,11 +137,11 @@ class GitHubSite(Site):
             self._changed(number)["edits"].append((by, _now()))
             self.items[number]["body"] = body
 
-    def label(self, number, name, on=True):
+    def label(self, number, name, on=True, by="owner"):
         with self._lock:
             item = self._changed(number)
             item["labels"] = [each for each in item["labels"] if each != name] + [name] * on
-            item["labellings"] += [(name, _now())] * on
+            item["labellings"] += [(name, _now(), by)] * on
 
     def labels(self, number):
         return self.items[int(number)]["labels"]
@@ -321,6 +322,8 @@ class GitHubSite(Site):
             "html_url": item["url"],
             "user": _user(item["by"]),
             "state": "open" if item["state"] == "open" else "closed",
+            "merged_at": item["at"] if item["state"] == "merged" else None,
+            "labels": [{"name": name} for name in item["labels"]],
             "head": {"ref": item["branch"], "sha": item["head"], "repo": {"id": 1}},
             "base": {"ref": item["base"], "repo": {"id": 1}},
         }
@@ -343,26 +346,33 @@ class GitHubSite(Site):
 
     @_route("GET", "labels/(.+)")
     def _label(self, given, name):
-        known = {each.lower(): each for item in self.items.values() for each, _ in item["labellings"]}
+        known = {each.lower(): each for item in self.items.values() for each, *_ in item["labellings"]}
         return {"name": known[name.lower()]} if name.lower() in known else None
 
     @_route("GET", "issues")
     def _latest(self, given):
         latest = sorted(self.items.values(), key=lambda item: -item["updated"])
-        return [self._as_issue(item) for item in latest]
+        return [
+            self._as_issue(item)
+            for item in latest
+            if item["at"] >= given.get("since", "") and given.get("creator") in (None, item["by"])
+        ]
 
     def _as_issue(self, item):
         return {
             **{name: item[name] for name in ("number", "title", "body", "state")},
             "id": item["number"] + 9000,
             "user": _user(item["by"]),
-            "updated_at": item["updated"],
+            "updated_at": item["at"],
+            "change": item["updated"],  # so that two changes in one second differ
             "labels": [{"name": name} for name in item["labels"]],
         }
 
     @_route("POST", "issues")
     def _file(self, given):
-        return self._as_issue(self.items[self.issue(given["title"], given["body"])])
+        return self._as_issue(
+            self.items[self.issue(given["title"], given["body"], labels=given.get("labels", ()))]
+        )
 
     @_route("GET", r"issues/(\d+)/sub_issues")
     def _sub_issues(self, given, number):
@@ -386,14 +396,17 @@ class GitHubSite(Site):
     def _close(self, given, number):
         if "body" in given:
             self.edit(int(number), given.pop("body"))
-        if given:
+        if given == {"state": "open"}:
+            self._changed(number).update(state="open", reason="REOPENED")
+        elif given:
             assert given == {"state": "closed"}
             self.close(number)
         return {}
 
     @_route("POST", r"issues/(\d+)/labels")
     def _add_labels(self, given, number):
-        self.label(number, *given["labels"])
+        for name in given["labels"]:
+            self.label(number, name)
         return []
 
     @_route("DELETE", r"issues/(\d+)/labels/(.+)")
@@ -425,8 +438,9 @@ class GitHubSite(Site):
 
     @_route("GET", "pulls")
     def _open_pulls(self, given):
-        found = (each for each in self.items.values() if f"owner:{each.get('branch')}" == given["head"])
-        return [self._as_pull(each) for each in found if each["state"] == given["state"]]
+        latest = sorted(self.items.values(), key=lambda item: -item["updated"])
+        found = (e for e in latest if "branch" in e and given.get("head") in (None, f"owner:{e['branch']}"))
+        return [pull for pull in map(self._as_pull, found) if pull["state"] == given["state"]]
 
     @_route("POST", "pulls")
     def _add_pull(self, given):

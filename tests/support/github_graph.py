@@ -114,7 +114,12 @@ class Graph:
             found = [
                 i
                 for i in items.values()
-                if labels & set(i["labels"]) or (wanted and i["milestone"] == wanted)
+                if "branch" not in i
+                and (
+                    labels & set(i["labels"])
+                    or (wanted and i["milestone"] == wanted)
+                    or i["state"].upper() in filterBy.get("states", ())
+                )
             ]
             return _page(found, self._item)(info, **paging)
 
@@ -154,8 +159,8 @@ class Graph:
         ]
         edits = [{"editedAt": at, "editor": _who(by)} for by, at in reversed(item["edits"])]
         events = [
-            {"__typename": "LabeledEvent", "createdAt": at, "actor": _who("owner"), "label": {"name": name}}
-            for name, at in item["labellings"]
+            {"__typename": "LabeledEvent", "createdAt": at, "actor": _who(by), "label": {"name": name}}
+            for name, at, by in item["labellings"]
         ]
         return {
             "__typename": "Issue",

@@ -5,8 +5,7 @@ from typing import Any
 
 from alf_tui.forges.filing import Filed
 from alf_tui.forges.hosted.host import Host, marked, said
-from alf_tui.forges.hosted.threads import digest
-from alf_tui.forges.markup import defuse
+from alf_tui.forges.markup import defuse, digest
 
 _CLOCK_SKEW = 86_400  # seconds
 

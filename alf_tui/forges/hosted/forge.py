@@ -3,18 +3,19 @@
 import re
 import threading
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any
 
 from alf_tui.errors import Delayed, UsageError
-from alf_tui.forges.forge import CiCheck, Opened, Proposal, Pull, Seen, Thread
+from alf_tui.forges.forge import CiCheck, Listed, Opened, Proposal, Pull, Seen, Thread
 from alf_tui.forges.hosted import threads
 from alf_tui.forges.hosted.host import Host, PullState, login, marked, unmarked
 from alf_tui.forges.hosted.pacing import RECHECK, Pace
+from alf_tui.forges.hosted.polled import Polled
 from alf_tui.forges.hosted.remote import Remote
-from alf_tui.forges.markup import defuse, inline
+from alf_tui.forges.markup import defuse, digest, inline
 from alf_tui.project import CONFIG
 from seats.git import GitError
 from seats.repository import Repository
@@ -43,6 +44,7 @@ class HostedForge:
         self.host, self.name = host, host.name
         self._remote = Remote(repository, trunk, host.credential_helper, host.poll)
         self._pace = Pace(host.poll, host.requests_a_poll)
+        self._pulls: Polled[Sequence[Listed]] = Polled(host, self._list, ())
         self._reads: dict[str, _Read] = {}
         self._polled: dict[str, float] = {}
         self._refused: tuple[float, str] = 0, ""
@@ -224,7 +226,7 @@ class HostedForge:
                 host.resolve(talk)
 
     def comment(self, pull_id: str, text: str, *, key: str, verbatim: bool = False) -> None:
-        host, marker = self.host, f"comment/{threads.digest(key)}"
+        host, marker = self.host, f"comment/{digest(key)}"
         with self._writing, self._changing(pull_id):
             if not any(host.marker(comment) == marker for comment in host.comments(pull_id)):
                 host.comment(pull_id, marked(text, marker, verbatim=verbatim))
@@ -246,6 +248,36 @@ class HostedForge:
         trusted = host.trusts(login(pull["user"]))
         title, body = (pull["title"], unmarked(pull["body"] or "")) if trusted else ("", "")
         return Pull(named[1], pull["html_url"], title, body, head, base, base_tip, branch)
+
+    def pulls(self) -> Sequence[Listed]:
+        return self._pulls.read()
+
+    def _list(self) -> Sequence[Listed]:
+        host, path = self.host, f"{self.host.path}/pulls"
+        found = host.wire.pages(f"{path}?state=open")
+        # Second, so that one which is merged in between is in this list.
+        found += host.wire.get(f"{path}?state=closed&{host.latest_first}&per_page=50&limit=50")
+        return tuple(
+            Listed(
+                str(number),
+                pull["title"].removeprefix(host.draft_prefix) if trusted else "",
+                "merged" if pull["merged_at"] else "open",
+                pull["head"]["sha"],
+                frozenset(label["name"].casefold() for label in pull["labels"] or ()),
+                trusted,
+                bool(pull.get("draft")),
+            )
+            for number, pull in sorted({pull["number"]: pull for pull in found}.items())
+            if pull["state"] == "open" or pull["merged_at"]
+            for trusted in [host.trusts(login(pull["user"]))]
+        )
+
+    def label(self, pull_id: str, add: Collection[str] = (), remove: Collection[str] = ()) -> None:
+        with self._writing:
+            try:
+                self.host.label(pull_id, add, remove)
+            finally:
+                self._pulls.expire()
 
 
 def _own_branch(pull: Any) -> str | None:

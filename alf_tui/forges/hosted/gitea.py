@@ -73,6 +73,8 @@ class Gitea(Host):
     requests_a_poll = 60
     draft_prefix = "WIP: "
     has_sub_issues = False
+    label_key = "id"
+    latest_first = "sort=recentupdate"
     credential_helper = """!f() { printf 'username=alf-tui\\npassword=%s\\n' "$GITEA_TOKEN"; }; f"""
 
     def __init__(self, origin: Origin, poll: float, bots: Sequence[str], vouched: Facts | None) -> None:
@@ -138,6 +140,10 @@ class Gitea(Host):
             return any(each[key] == wanted[key] for each in held)
 
         return self._issues({str(issue["number"]): issue for issue in found if belongs(issue)})
+
+    def open_issues(self) -> list[Issue]:
+        found = self.wire.pages(f"{self.path}/issues?state=open&type=issues")
+        return self._issues({str(issue["number"]): issue for issue in found})
 
     def issues(self, ids: Collection[str]) -> dict[str, Issue]:
         paths = {id: "repos/{}/issues/{}".format(*self.split(id)) for id in sorted(ids)}
@@ -216,15 +222,13 @@ class Gitea(Host):
         shared = self.wire.pages(f"orgs/{self.origin.repo.partition('/')[0]}/labels", ok=(403, 404))
         return [*self.wire.pages(f"{self.path}/labels"), *shared]
 
-    def label(self, number: str, on: bool) -> None:
-        path = f"{self.path}/issues/{number}/labels"
-        ids = [label["id"] for label in self._labels() if label["name"].lower() == NOTE_LABEL]
-        if on and not ids:
-            self.wire.write("POST", f"{self.path}/labels", {"name": NOTE_LABEL, "color": "#d93f0b"})
-        if on:
-            self.wire.write("POST", path, {"labels": ids[:1] or [NOTE_LABEL]})
-        for id in () if on else ids:
-            self.wire.write("DELETE", f"{path}/{id}", ok=(404,))
+    def labels_named(self, names: Collection[str]) -> list[Any]:
+        known = {each["name"].casefold(): each["id"] for each in reversed(self._labels())} if names else {}
+        for name in names:
+            if name.casefold() not in known:
+                fields = {"name": name, "color": "#d93f0b" if name == NOTE_LABEL else "#ededed"}
+                known[name.casefold()] = self.wire.write("POST", f"{self.path}/labels", fields).json()["id"]
+        return [known[name.casefold()] for name in names]
 
     def comments(self, number: str) -> list[Said]:
         return [said(each) for each in self.wire.get(f"{self.path}/issues/{number}/comments")]  # not paged

@@ -12,7 +12,6 @@ from alf_tui.errors import Delayed, UsageError
 from alf_tui.forges.forge import CiCheck
 from alf_tui.forges.hosted import gh
 from alf_tui.forges.hosted.host import (
-    NOTE_LABEL,
     Act,
     Check,
     Host,
@@ -124,6 +123,12 @@ class GitHub(Host):
             if not named:
                 return None
             by = {"milestoneNumber": str(min(named, key=lambda each: each["title"] != name)["number"])}
+        return self._filtered(by)
+
+    def open_issues(self) -> list[Issue]:
+        return self._filtered({"states": ["OPEN"]})
+
+    def _filtered(self, by: object) -> list[Issue]:
         field = f"list: issues(first: $size, after: $after, filterBy: $by) {_ISSUES}"
         return list(self._paged("Listed", ", $by: IssueFilters", field, by=by))
 
@@ -191,12 +196,8 @@ class GitHub(Host):
             edits=[*edits, *(act for act in acts if not act.label)],
         )
 
-    def label(self, number: str, on: bool) -> None:
-        path = f"{self.path}/issues/{number}/labels"
-        if on:
-            self.wire.write("POST", path, {"labels": [NOTE_LABEL]})  # which also makes the label
-        else:
-            self.wire.write("DELETE", f"{path}/{quote(NOTE_LABEL)}", ok=(404,))
+    def labels_named(self, names: Collection[str]) -> list[Any]:
+        return list(names)
 
     def open_pulls(self, branch: str) -> list[Any]:
         head = quote(f"{self.origin.repo.partition('/')[0]}:{branch}", safe="")

@@ -7,6 +7,7 @@ from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from typing import Any, Literal, TypeVar
+from urllib.parse import quote
 
 from alf_tui.forges.forge import CiCheck
 from alf_tui.forges.hosted.pacing import RECHECK
@@ -17,6 +18,7 @@ from alf_tui.store.facts import Facts
 from seats.text import printable
 
 NOTE_LABEL = "alf:needs-you"
+FILED = "filed/"
 _MAX_BODY = 60_000  # GitHub stops at 65,536 characters
 _MARKER = re.compile(r"^<!-- alf:(\S+) -->\r?$", re.M)
 
@@ -98,11 +100,14 @@ class Host(ABC):
     requests_a_poll: int  # what one reader may spend, over time
     draft_prefix = ""  # of a title, where that is what makes a draft
     has_sub_issues = True
+    label_key = "name"  # by which a path names a label
+    latest_first = "sort=updated&direction=desc"  # of pull requests
     credential_helper: str
     wire: Wire
 
     def __init__(self, origin: Origin, poll: float, bots: Sequence[str], vouched: Facts | None) -> None:
-        self.origin, self.poll, self.vouched = origin, poll, vouched
+        self.origin, self.poll, self._vouched = origin, poll, vouched
+        self._remembered: dict[str, Any] = {}
         self.path = f"repos/{origin.repo}"
         self._bots = {bot.removeprefix("@").lower(): bot for bot in bots}
         self._kept: dict[str, tuple[float, Any]] = {}
@@ -112,6 +117,16 @@ class Host(ABC):
             self._kept[name] = time.time(), ask()
         found: T = self._kept[name][1]
         return found
+
+    def recall(self, name: str) -> Any:
+        """What is known of a stranger's issue. Without a store, it lasts as long as this process."""
+        return self._vouched.get(name) if self._vouched else self._remembered.get(name)
+
+    def remember(self, name: str, value: Any) -> None:
+        if self._vouched:
+            self._vouched.set(name, value)
+        else:
+            self._remembered[name] = value
 
     def me(self) -> str:
         return self.kept("me", 3600, lambda: login(self.wire.get("user")))
@@ -133,6 +148,12 @@ class Host(ABC):
         found = _MARKER.findall(said.body) if "<!-- alf:" in said.body else None
         return found[-1] if found and said.author == self.me() else None
 
+    def filed(self, author: str, body: str) -> str:
+        """The key that an issue was filed under, by this line or by a colleague's."""
+        found = (marker for marker in _MARKER.findall(body) if marker.startswith(FILED))
+        marker: str = next(found, "")
+        return marker.removeprefix(FILED) if marker and self.writes(author) else ""
+
     def stamp(self) -> object:
         """Differs once an issue or pull request has changed. Checks and a few other things go unannounced."""
         return self.kept("stamp", self.poll / 2, self._stamp)
@@ -142,6 +163,29 @@ class Host(ABC):
 
     def comment(self, number: str, body: str) -> None:
         self.wire.write("POST", f"{self.path}/issues/{number}/comments", {"body": body})
+
+    def keep_comment(self, number: str, marker: str, text: str | None) -> None:
+        """Have just one comment of the line's with this marker, or with no text none."""
+        own = [comment for comment in self.comments(number) if self.marker(comment) == marker]
+        if text:
+            body = marked(text, marker)
+            if not own:
+                self.comment(number, body)
+            elif own[0].body.replace("\r\n", "\n") != body:
+                self.wire.write("PATCH", f"{self.path}/issues/comments/{own[0].id}", {"body": body})
+        for comment in own[bool(text) :]:
+            self.wire.write("DELETE", f"{self.path}/issues/comments/{comment.id}", ok=(404,))
+
+    def label(self, number: str, add: Collection[str] = (), remove: Collection[str] = ()) -> None:
+        """Of an issue or a pull request. What is so already is not written."""
+        path = f"{self.path}/issues/{number}"
+        held = {label["name"].casefold(): label for label in self.wire.get(path)["labels"] or ()}
+        if new := [name for name in add if name.casefold() not in held]:
+            self.wire.write("POST", f"{path}/labels", {"labels": self.labels_named(new)})
+        gone = {name.casefold() for name in remove} - {name.casefold() for name in add}
+        for name in sorted(gone & held.keys()):
+            which = quote(str(held[name][self.label_key]), safe="")
+            self.wire.write("DELETE", f"{path}/labels/{which}", ok=(404,))
 
     def id_of(self, repo: str, number: object) -> str:
         return str(number) if repo.lower() == self.origin.repo.lower() else f"{repo.lower()}#{number}"
@@ -168,8 +212,11 @@ class Host(ABC):
         return []
 
     @abstractmethod
-    def label(self, number: str, on: bool) -> None:
-        """Put NOTE_LABEL on an issue, or take it off."""
+    def open_issues(self) -> list[Issue]: ...
+
+    @abstractmethod
+    def labels_named(self, names: Collection[str]) -> list[Any]:
+        """As a write names them. One that the repository lacks is made, now or by that write."""
 
     @abstractmethod
     def open_pulls(self, branch: str) -> list[Any]:
@@ -197,6 +244,12 @@ def marked(text: str, marker: str, *, verbatim: bool = False) -> str:
     if len(text) > _MAX_BODY:
         text = text[:_MAX_BODY] + "\n\n[The rest is left out for length.]"
     return f"{text}\n\n<!-- alf:{marker} -->"
+
+
+def refiled(text: str, filed: str) -> str:
+    """An issue's new body, which keeps the key that it was filed under, if it has one."""
+    body = marked(unmarked(text), FILED + filed)
+    return body if filed else unmarked(body)
 
 
 def unmarked(body: str) -> str:

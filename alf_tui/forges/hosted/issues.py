@@ -8,7 +8,7 @@ from urllib.parse import urlsplit
 from alf_tui.errors import UsageError
 from alf_tui.forges.files import MAX_DOCUMENTS, bounded
 from alf_tui.forges.hosted.host import NOTE_LABEL, Host, Issue
-from alf_tui.forges.hosted.threads import digest
+from alf_tui.forges.hosted.trust import is_trusted
 from alf_tui.forges.tracker import Listing
 from alf_tui.gates.readiness import assess
 from alf_tui.tickets.blockers import Directory, Statement, id_order, resolve
@@ -38,7 +38,6 @@ class Reader:
         self._host, self._target = host, target
         self._aliases: dict[str, str] = {}
         self._named: dict[str, str] = {}  # the other way round
-        self._vouched: dict[str, str] = {}
         self._parsed: dict[str, tuple[Issue, bool, Parsed, list[str]]] = {}
         self._issues: dict[str, Issue] = {}
         self._asked: set[str] = set()
@@ -51,16 +50,16 @@ class Reader:
         whole = {id for id in {*inside, *followed} if id.isdecimal() and id in self._issues}
         above = [parent for id in inside if (parent := self._issues[id].parent)]
         self._look_up([*above, *self._blockers(whole)])
-        parsed = [self._parse(issue) for issue in self._issues.values()]
+        parsed = [self.parse(issue) for issue in self._issues.values()]
         # What blocks a mere blocker is not looked up, so nothing can be said of it.
         parsed = [
             p if self._id(p.id) in whole else replace(p, statements=(Statement("None"),)) for p in parsed
         ]
         tickets = sorted(map(self._finish, assess(parsed)), key=lambda ticket: id_order(ticket.id))
         documents = {
-            f"Issue {issue.id}": bounded(self._parse(issue).text)
+            f"Issue {issue.id}": bounded(self.parse(issue).text)
             for id in dict.fromkeys([*parents, *above])
-            if (issue := self._issues.get(id)) and issue.body.strip() and self._is_trusted(issue)
+            if (issue := self._issues.get(id)) and issue.body.strip() and is_trusted(self._host, issue)
         }
         listing = Listing(
             tuple(ticket for ticket in tickets if ticket.id in inside),
@@ -93,7 +92,12 @@ class Reader:
             for issue in level:
                 listed = self._task_list(issue)
                 depended_on = named and not parents and not host.has_sub_issues and issue.blockers
-                if depended_on and not listed and self._is_trusted(issue) and not self._parse(issue).criteria:
+                if (
+                    depended_on
+                    and not listed
+                    and is_trusted(self._host, issue)
+                    and not self.parse(issue).criteria
+                ):
                     listed = list(issue.blockers)
                 if not (issue.has_children or listed):
                     inside.add(issue.id)
@@ -112,7 +116,7 @@ class Reader:
         return inside, parents
 
     def _task_list(self, issue: Issue) -> list[str]:
-        self._parse(issue)
+        self.parse(issue)
         return self._parsed[issue.id][3]
 
     def _look_up(self, ids: Iterable[str]) -> None:
@@ -122,8 +126,8 @@ class Reader:
             self._issues |= self._host.issues(wanted)
 
     def _blockers(self, ids: Iterable[str]) -> set[str]:
-        directory = Directory((p.id, p.title, "") for p in map(self._parse, self._issues.values()))
-        parsed = [self._parse(self._issues[id]) for id in ids]
+        directory = Directory((p.id, p.title, "") for p in map(self.parse, self._issues.values()))
+        parsed = [self.parse(self._issues[id]) for id in ids]
         found = {self._id(id) for each in parsed for id in resolve(each.statements, each.id, directory).ids}
         # A range holds the issues between its ends, whether or not they are in the target.
         for statement in (statement for each in parsed for statement in each.statements):
@@ -134,8 +138,8 @@ class Reader:
                     found.update(map(str, range(int(first), int(last))))
         return found
 
-    def _parse(self, issue: Issue) -> Parsed:
-        trusted, known = self._is_trusted(issue), self._parsed.get(issue.id)
+    def parse(self, issue: Issue) -> Parsed:
+        trusted, known = is_trusted(self._host, issue), self._parsed.get(issue.id)
         if known and known[:2] == (issue, trusted):
             return known[2]
         id, tasks = self._alias(issue.id), []
@@ -223,23 +227,3 @@ class Reader:
             return f"assigned to {', '.join(issue.assignees)}"
         # A draft of the line's counts too, for a clone that did not make it.
         return next((f"in pull request #{pull.id} by {pull.author}" for pull in issue.pulls), "")
-
-    def _is_trusted(self, issue: Issue) -> bool:
-        """Its author is, or someone with write access has labelled this very text."""
-        host = self._host
-        if host.trusts(issue.author):
-            return True
-        labels = set(issue.labels) - {NOTE_LABEL}  # the line's own is put on under the person's login
-        given = [act.at for act in issue.labellings if act.label in labels and host.writes(act.by)]
-        if not (given and issue.id.isdecimal()):
-            return False
-        text = digest(issue.title, issue.body)
-        if text == (self._vouched.get(issue.id) or (host.vouched and host.vouched.get(issue.url))):
-            return True
-        if any(edit.at > max(given) and not host.writes(edit.by) for edit in issue.edits):
-            return False
-        # Remembered, since Gitea cannot tell an edit from a comment, not even from the line's own note.
-        self._vouched[issue.id] = text
-        if host.vouched:
-            host.vouched.set(issue.url, text)
-        return True

@@ -1,17 +1,13 @@
 """From everything said on a pull request to the threads that are owed a reply."""
 
-import hashlib
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
 from alf_tui.forges.forge import Thread
 from alf_tui.forges.hosted.host import Host, Said, Talk, unmarked
+from alf_tui.forges.markup import digest
 
 _MAX_COMMENT = 20_000  # characters
-
-
-def digest(*parts: str) -> str:
-    return hashlib.sha256("\0".join(parts).encode(errors="replace")).hexdigest()[:16]
 
 
 def reply_marker(thread: Thread, key: str) -> str:
