@@ -3,6 +3,7 @@
 import json
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
+from itertools import takewhile
 from typing import NamedTuple
 
 from alf_tui.store import line
@@ -124,17 +125,15 @@ def trace(store: Store, keys: Sequence[str] | None = None, most: int = 3) -> lis
 
 
 def _case(store: Store, event: int) -> Case:
-    run, at, kind, step, text = store.query(
-        "SELECT run, at, kind, step, text FROM events WHERE id = ?", event
-    )[0]
+    run, kind, text = store.query("SELECT run, kind, text FROM events WHERE id = ?", event)[0]
     if kind != "outcome":
         return Case(run, text.partition(":")[2].strip() or text)
     # An outcome is one word. What its step had to say was stored with it, just before it.
-    sql = """
-        SELECT text FROM (SELECT * FROM events WHERE run = ? AND id < ? ORDER BY id DESC LIMIT 200)
-        WHERE at = ? AND step = ? AND kind IN ('decision', 'gate') ORDER BY id
-    """
-    said = [row[0] for row in store.query(sql, run, event, at, step)]
+    before = store.query(
+        "SELECT * FROM events WHERE run = ? AND id < ? ORDER BY id DESC LIMIT 200", run, event
+    )
+    notes = takewhile(lambda row: row["job"] is None and row["kind"] != "step", before)
+    said = [row["text"] for row in notes][::-1]
     acted_on = [each for each in said if "sent to be fixed" in each]
     return Case(run, one_line(" ".join(acted_on or said) or text, 600))
 

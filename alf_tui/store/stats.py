@@ -21,7 +21,7 @@ _WORK = """
     SELECT kind, agent, role, step, count(*) AS calls, sum(fresh) AS starts,
         total(max(ended - started, 0)) AS seconds, total(outcome NOT IN ('ok', 'stopped', 'disk')) AS failed,
         total(cost_usd) AS usd, total(kind = 'agent' AND ended IS NOT NULL AND cost_usd IS NULL) AS unpriced
-    FROM jobs GROUP BY kind, agent, role, step
+    FROM jobs GROUP BY role, agent, kind, step
 """
 _TICKETS = """
     SELECT builder, calls, rounds, drafted IS NOT NULL AS has_draft, fate, setbacks = 0 AS clean,

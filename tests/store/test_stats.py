@@ -7,7 +7,9 @@ from datetime import UTC, date, datetime
 import pytest
 
 from alf_tui.store import jobs, leaks, runs, stats
+from alf_tui.store.board import BoardReader
 from alf_tui.store.runs import Card, Note, Run, Status
+from tests.support import past
 
 RUN = Run("work/1", "ticket", "work", "build", {})
 
@@ -91,3 +93,18 @@ def test_each_setback_is_traced_once(store, events, stages):
     runs.save(store, [], [Note(RUN.key, *event) for event in events])
     assert [leak.stage for leak in leaks.trace(store) for _ in range(leak.times)] == stages
     assert leaks.trace(store, ["work/2"]) == []
+
+
+def test_the_stats_index_leaves_the_board_reading_only_each_runs_own_jobs(store):
+    def instructions():
+        counted = []
+        store._db.set_progress_handler(lambda: counted.append(1), 100)
+        BoardReader(store).read()
+        store._db.set_progress_handler(None, 0)
+        return len(counted)
+
+    past.month(store, 40, time.time())
+    before = instructions()
+    for visit in range(2000):
+        call(store, visit, ended=1, cost_usd=1)
+    assert instructions() - before < 2000 * 30 / 100  # read once or twice, and not once for each run

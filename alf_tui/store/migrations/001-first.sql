@@ -80,7 +80,8 @@ CREATE TABLE facts (
 
 -- The rest serves the stats. Triggers keep it, in the transaction of the write that it sums up, so that no
 -- figure has to read the runs' data or the events of their jobs.
-CREATE INDEX jobs_by_work ON jobs (kind, agent, role, step, fresh, started, ended, outcome, cost_usd);
+-- This index leads with `role`, by which nothing looks a job up: SQLite would prefer it to a run's own.
+CREATE INDEX jobs_by_work ON jobs (role, agent, kind, step, fresh, started, ended, outcome, cost_usd);
 
 -- A tracker's ticket, from its first agent call. Once it has landed, another may come under the same key.
 CREATE TABLE tickets (
@@ -155,7 +156,7 @@ BEGIN
             WHEN new.text = 'to be corrected' THEN 'correction' ELSE 'rework' END,
         new.step,
         lower(trim(substr(new.text, 1, instr(new.text || ':', ':') - 1))),
-        (SELECT agent FROM jobs WHERE run = new.run AND step = new.step AND +kind = 'agent' ORDER BY visit DESC)
+        (SELECT agent FROM jobs WHERE run = new.run AND step = new.step AND kind = 'agent' ORDER BY visit DESC)
     );
     UPDATE tickets SET setbacks = setbacks + 1 WHERE run = new.run AND landed IS NULL;
 END;
