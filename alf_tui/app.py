@@ -113,6 +113,19 @@ class Parts:
 
         vetting.branch(self._project, name)
 
+    def find_preview(self) -> None:
+        from alf_tui.config.load import load
+        from alf_tui.workflows.preview import settings
+
+        settings(load(self._project).preview)
+
+    def verify(self, key: str) -> str:
+        from alf_tui.engine import factory
+        from alf_tui.workflows.verify import milestone
+
+        own = factory.Factory(self._project)
+        return milestone.ask(own, milestone.target_of(own, key))
+
 
 class AlfApp(App[None], inherit_bindings=False):
     TITLE = "alf-tui"

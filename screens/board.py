@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from textual.widget import Widget
 
+from alf_tui.store import previews
 from alf_tui.store.board import Row
 from alf_tui.store.runs import Flag
 from screens import words
@@ -13,6 +14,7 @@ from screens.actions import action
 from screens.client import Client
 from screens.detail import detail
 from screens.errands import Errands
+from screens.proving import Proving
 from screens.triage import a_row
 from screens.words import said
 from widgets.canvas import Bar, Group
@@ -34,7 +36,8 @@ COLUMNS = Columns(
 )
 ROW_KEYS = (  # the likeliest first, since a small terminal shows only seven
     "plan", "approve", "answer", "repair", "retry", "note", "hand", "ship", "take_over", "draft", "copy",
-    "browse", "reject", "edit", "cancel", "restart", "restack", "adopt", "ticket", "log", "trace",
+    "browse", "matrix", "reject", "edit", "preview", "cancel", "restart", "restack", "adopt", "ticket", "log",
+    "trace",
 )  # fmt: skip
 _FEW = 12  # rows, which leave the panes under them more room
 _DEEPEST = 4  # a stack is indented no further
@@ -62,7 +65,7 @@ def _key_rows(key: _Key, room: int) -> Sequence[Line]:
     return Para(((key.does, "muted"),), fit(key.hint, 25)).rows(room) if room > 50 else [clip(key.hint, room)]
 
 
-class BoardScreen(Errands):
+class BoardScreen(Errands, Proving):
     """Every run as a row, with what needs you first. Under it are the selected row's evidence and keys."""
 
     DEFAULT_CSS = """
@@ -87,6 +90,7 @@ class BoardScreen(Errands):
         self._described: str | None = None
         self._whole_keys = False
         self._second = 0
+        self._previews = False  # whether any is configured
 
     def body(self) -> Iterable[Widget]:
         return self.table, self._under, self._summary
@@ -103,7 +107,7 @@ class BoardScreen(Errands):
         return super().steady and self.table.steady
 
     def reread(self) -> None:
-        board = self.client.board
+        board, self._previews = self.client.board, previews.offered(self.client.store)
         if self._whole_keys == board.one_target:
             self._whole_keys = not self._whole_keys
             self._lines.clear()
@@ -214,8 +218,11 @@ class BoardScreen(Errands):
             detail(self.client, row) if row else (), keep_place=self.table.key == self._described
         )
         self._described = self.table.key
+        names = [*["verify"] * bool(row and "verify" in row.accepts), *ROW_KEYS]  # no other row suggests it
+        if not (self._previews):
+            names.remove("preview")
         self._key_pane.show(
-            [_Key(self.hint(name), self.actions[name].does) for name in ROW_KEYS if not self.why_not(name)],
+            [_Key(self.hint(name), self.actions[name].does) for name in names if not self.why_not(name)],
             keep_place=True,
         )
 

@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import NamedTuple, Protocol, TypeVar
 
-from alf_tui.store import commands, history, signals
+from alf_tui.store import commands, history, previews, signals
 from alf_tui.store.board import BoardReader, Row
 from alf_tui.store.database import Store
 from screens.actions import Keymap
@@ -64,6 +64,12 @@ class Factory(Protocol):
     def find_branch(self, name: str) -> None:
         """Raises if it cannot be adopted."""
 
+    def find_preview(self) -> None:
+        """Raises if none is configured."""
+
+    def verify(self, key: str) -> str:
+        """Ask for the Verifier on this row's target, and return its key. Raises if that cannot be."""
+
 
 class Host(Protocol):
     """The app."""
@@ -105,6 +111,7 @@ class Client:
         self.typed: dict[str, str] = {}  # by run: what was written for it, until the line has taken it
         self._sent: dict[int, str | None] = {}  # each unanswered signal's run
         self._begun: dict[str, str] = {}  # by run: what to add when telling of its end
+        self._previewing: tuple[str, Row | None] | None = None  # a preview's key, and its row when asked for
         self.board = self._reader.read()
 
     @property
@@ -125,6 +132,14 @@ class Client:
             for end in history.latest(self.store, key, "end", 1):
                 self.say(f"{key}: {end.text}. {self._begun.pop(key)}")
         self.board = self._reader.read()
+        if self._previewing and (row := self.board.by_key.get(self._previewing[0])):
+            if address := previews.address(row):
+                self.say(f"The preview of {row.card.base} is at {address}")
+            elif row.reason and row != self._previewing[1]:
+                self.say(f"{row.key}: {row.says}", "error")
+            else:
+                return
+            self._previewing = None
 
     def say(self, text: str, tone: str = "success") -> None:
         self.message = text, tone
@@ -142,6 +157,11 @@ class Client:
     def begin(self, workflow: str, name: str, said: str, after: str = "", **data: object) -> None:
         self._begun[commands.begin(self.store, workflow, name, **data)] = after
         self.promise(said)
+
+    def preview(self, row: Row) -> None:
+        key = previews.ask(self.store, self.board, row)
+        self._previewing, self._begun[key] = (key, self.board.by_key.get(key)), ""
+        self.promise(f"The preview of {row.key} is starting.")
 
     def _expect(self, signal: int, key: str | None, said: str) -> None:
         self._sent[signal] = key

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 
-from alf_tui.store import history
+from alf_tui.store import history, matrix, previews
 from alf_tui.store.board import Board, Row
 from alf_tui.store.history import Entry, Finding
 from alf_tui.store.runs import Flag
@@ -35,6 +35,7 @@ def story(client: Client, row: Row, most: int = -1) -> list[Block]:
         _proposed(client, row),
         _work(client, row),
         _draft(client, row),
+        _walked(client, row),
         _waits(client.board, row),
     ]
     return spaced(*map(list, parts)) or [_state(row)]
@@ -113,13 +114,15 @@ def _proposed(client: Client, row: Row) -> list[Block]:
 def _work(client: Client, row: Row) -> Iterator[Para]:
     if row.flag is Flag.CHECK:
         yield para("Its worker is not alive. The line deals with it as soon as it runs.", "warning")
+    elif address := previews.address(row):
+        yield Para(joined([said(address, "primary bold"), said(row.next, "muted")]))
     elif job := row.job:
         who = said(f"{words.worker(job)} in {job.seat}", "primary bold")
         yield Para(joined([who, words.pace(client.project, job)]))
 
 
 def _draft(client: Client, row: Row) -> Iterator[Para]:
-    if row.flag is not Flag.DONE:
+    if row.flag is not Flag.DONE or not row.card.branch:
         return
     card = row.card
     yield _labelled("branch", (*said(card.branch, "success"), (" on ", "muted"), *said(card.base)))
@@ -131,10 +134,27 @@ def _draft(client: Client, row: Row) -> Iterator[Para]:
         )
     if merge := history.artefact(client.store, row.key, "merge.txt"):
         yield _labelled("merge", said(merge, "secondary"))
+    if address := previews.address(previews.of(client.board, row)):
+        yield _labelled("preview", said(address, "primary"))
     findings = history.findings(client.store, row.key)
     if left := [each for each in findings if not each.settled]:
         yield _labelled("left", said(f"{count(len(left), 'finding')} for you to judge", "warning"))
         yield from map(finding_para, left)
+
+
+def _walked(client: Client, row: Row) -> Iterator[Para]:
+    if "verify" not in row.accepts or row.reason:
+        return
+    if row.flag is Flag.READY:
+        yield para(
+            "The Verifier can merge these drafts, start the product and use it. Nothing waits for that."
+        )
+    elif (shown := matrix.read(client.store, row.key)) and shown.verdict:
+        tone = "success" if shown.verdict == "verified" else "error"
+        yield Para(said(f"{shown.verdict.capitalize()}: {shown.why}", f"{tone} bold"))
+        for cell in [each for each in shown.cells if each.result == "FAIL"][:_MOST_NAMED]:
+            where = said(f"journey {cell.journey}, {shown.states[cell.state]}", "muted")
+            yield Cut(joined([where, said(cell.ticket, "warning"), said(cell.saw)]), (("✗ ", "error"),))
 
 
 def _waits(board: Board, row: Row) -> Iterator[Para]:

@@ -14,6 +14,7 @@ from screens.client import Client
 from screens.detail import finding_para
 from screens.dialog import Choice, Dialog
 from screens.proposal import spaced
+from screens.proving import Proving
 from screens.triage import RunView
 from screens.words import count, prose, rendered, said
 from seats.text import printable
@@ -63,7 +64,7 @@ def _thread(note: DraftNote, *, placed: bool) -> list[Para]:
     return lines
 
 
-class DraftScreen(RunView):
+class DraftScreen(Proving, RunView):
     """A draft's body, then its diff file by file, with findings, notes and replies at their lines."""
 
     DEFAULT_CSS = """

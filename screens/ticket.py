@@ -8,13 +8,14 @@ from alf_tui.store import history
 from screens import words
 from screens.client import Client
 from screens.detail import finding_para, story
+from screens.proving import Proving
 from screens.triage import RunView
 from screens.words import rendered
 from widgets.page import Block, Page
 from widgets.text import Rule, para
 
 
-class TicketScreen(RunView):
+class TicketScreen(Proving, RunView):
     """Why a run stopped or what it asks, with all the evidence, the findings and the ticket's text."""
 
     TAB = "ticket"

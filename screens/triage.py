@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
 
-from alf_tui.store import commands, history
+from alf_tui.store import commands, history, matrix, previews
 from alf_tui.store.board import Row
 from alf_tui.store.runs import Flag
 from screens.actions import WhyNot, action
@@ -30,7 +30,7 @@ def _takes(signal: str) -> WhyNot:
     return _row_with(lambda row: commands.why_not(row, signal))
 
 
-def _has(artefact: str, lack: str) -> WhyNot:
+def has(artefact: str, lack: str) -> WhyNot:
     def why_not(view: "Triage") -> str | None:
         if view.row and history.has_artefact(view.client.store, view.row.key, artefact):
             return None
@@ -47,6 +47,10 @@ def _parked_with(holds: Callable[[Row], object], lack: str) -> WhyNot:
 
 def _is_page(address: str | None) -> bool:
     return (address or "").startswith(("http://", "https://"))
+
+
+def _page(row: Row) -> str | None:
+    return row.card.url if _is_page(row.card.url) else previews.address(row)
 
 
 def _unrepairable(view: "Triage") -> str | None:
@@ -118,12 +122,14 @@ class Triage(View):
 
     def screen_for(self, row: Row) -> str:
         """The one that shows what matters about the row now."""
-        has = partial(history.has_artefact, self.client.store, row.key)
+        holds = partial(history.has_artefact, self.client.store, row.key)
         if row.seat:
             return "log"
-        if "approve" in row.accepts and has("plan.json"):
+        if "approve" in row.accepts and holds("plan.json"):
             return "plan"
-        return "draft" if row.flag in (Flag.DONE, Flag.MERGED) and has("draft.md") else "ticket"
+        if holds(matrix.ARTEFACT) and not (row.reason and row.reason.code != "gate"):
+            return "matrix"
+        return "draft" if row.flag in (Flag.DONE, Flag.MERGED) and holds("draft.md") else "ticket"
 
     def _send(self, name: str, done: str) -> Callable[..., None]:
         """Bound to the row as it is now: if it changes while a dialog is open, the engine refuses."""
@@ -288,7 +294,7 @@ class Triage(View):
         "B",
         "build afresh",
         "With a note, to be built anew",
-        lambda view: _takes("reject")(view) or _has("draft.md", "has no draft")(view),
+        lambda view: _takes("reject")(view) or has("draft.md", "has no draft")(view),
         DECIDE,
     )
     def do_restart(self) -> None:
@@ -316,13 +322,11 @@ class Triage(View):
         text = "The run ends, and any worker on it is stopped. Its saved work is kept."
         self._confirm("Cancel this run?", text, "Yes, cancel it", self._send("cancel", "is cancelled"))
 
-    @action(
-        "d", "read the draft", "Its body, diff and findings", _has("draft.diff", "has no draft yet"), READ
-    )
+    @action("d", "read the draft", "Its body, diff and findings", has("draft.diff", "has no draft yet"), READ)
     def do_draft(self) -> None:
         self.client.host.go("draft", self.chosen.key)
 
-    @action("P", "read the plan", "Text, graph and second opinion", _has("plan.json", "is not a plan"), READ)
+    @action("P", "read the plan", "Text, graph and second opinion", has("plan.json", "is not a plan"), READ)
     def do_plan(self) -> None:
         self.client.host.go("plan", self.chosen.key)
 
@@ -330,7 +334,7 @@ class Triage(View):
         "c y",
         "copy merge command",
         "The command that merges it",
-        _has("merge.txt", "has no draft to merge"),
+        has("merge.txt", "has no draft to merge"),
         READ,
     )
     def do_copy(self) -> None:
@@ -342,11 +346,11 @@ class Triage(View):
         "o",
         "open its page",
         "The draft's page, in a browser",
-        _row_with(lambda row: None if _is_page(row.card.url) else f"{row.key} has no page on a forge"),
+        _row_with(lambda row: None if _page(row) else f"{row.key} has no page on a forge"),
         READ,
     )
     def do_browse(self) -> None:
-        self._browse(self.chosen.card.url or "")
+        self._browse(_page(self.chosen) or "")
 
     def _browse(self, url: str) -> None:
         self.app.open_url(url)

@@ -8,6 +8,7 @@ from textual.app import ComposeResult
 from textual.screen import Screen
 from textual.widget import Widget
 
+from alf_tui.store import previews
 from alf_tui.store.board import Board
 from alf_tui.store.runs import Flag
 from screens import preferences, words
@@ -350,7 +351,8 @@ class View(Screen[None]):
     @action("q ctrl+c ctrl+q", "quit", "Quit. With live lanes, it asks what to do with them", group=ANYWHERE)
     def do_quit(self) -> None:
         host, board = self.client.host, self.client.board
-        live = [row for row in board.live if board.running and not host.attached]
+        workers = [row for row in board.live if not previews.is_preview(row)]  # a preview ends either way
+        live = workers if board.running and not host.attached else []
         if not live:
             host.leave(stop_workers=False)
             return

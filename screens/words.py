@@ -37,6 +37,7 @@ KINDS = {
     "outcome": ("→", "muted", "muted"),
     "gate": ("◇", "accent", ""),
     "decision": ("◇", "accent", ""),
+    "leak": ("✗", "error", "error"),
     "signal": ("»", "warning", ""),
     "wait": ("…", "muted", "muted"),
     "park": ("■", "error", "error"),

@@ -27,13 +27,22 @@ def footing(blockers: Mapping[str, Work]) -> dict[str, str]:
     }
 
 
-def choose(repository: Repository, trunk: Trunk, blockers: Mapping[str, Work]) -> Base | Clash:
-    """An unmerged blocker's branch, else the trunk; where no one branch has them all, a join of them."""
+def choose(
+    repository: Repository, trunk: Trunk, blockers: Mapping[str, Work], *, current: bool = False
+) -> Base | Clash:
+    """An unmerged blocker's branch, else the trunk; where no one branch has them all, a join of them.
+
+    With `current` it holds the trunk as it is now, however old the branches are.
+    """
     unmerged = [work for work in blockers.values() if work.draft and not _on_trunk(repository, trunk, work)]
     tips = {work.draft.sha: work.draft.branch for work in unmerged if work.draft}
     under = [name for work in unmerged if work.draft for name in (*work.on.under, work.draft.branch)]
     landed = {work.landed for work in blockers.values() if work.landed and work not in unmerged}
-    if not tips or not all(any(repository.contains(tip, commit) for tip in tips) for commit in landed):
+    if (
+        current
+        or not tips
+        or not all(any(repository.contains(tip, commit) for tip in tips) for commit in landed)
+    ):
         tips = {trunk.tip(): trunk.name} | tips
     if len(tips) > 1:
         needed = repository.git("merge-base", "--independent", *tips).split()

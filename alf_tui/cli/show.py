@@ -6,10 +6,11 @@ from datetime import datetime
 import click
 
 from alf_tui.cli import _rows
+from alf_tui.cli.verify import table
 from seats.text import one_line, printable
 
 _BESIDE = {"opinion": "Second opinion", "changes": "What has changed"}
-_OWN_EVENTS = {"outcome", "gate", "decision", "signal", "wait", "park", "end", "refusal"}
+_OWN_EVENTS = {"outcome", "gate", "decision", "signal", "wait", "park", "end", "refusal", "leak"}
 
 
 @click.command("show")
@@ -39,6 +40,7 @@ def command(key: str) -> None:
         parts += [shown["text"], *(f"Flagged: {flag}" for flag in shown.get("flags", ()))]
         parts += [f"## {name}\n\n{shown[field]}" for field, name in _BESIDE.items() if shown.get(field)]
     parts += [row.reason.text if row.reason else "", card.question or "", "\n".join(card.choices)]
+    parts.append(table(store, row.key))
     events = [event for event in history.events(store, row.key) if event.kind in _OWN_EVENTS]
     parts.append(
         "\n".join(

@@ -1,11 +1,74 @@
 """How to start the product: for the Verifier, and for a preview."""
 
-from alf_tui.config.kinds import Command, Section
+from typing import Annotated, Any
+
+from pydantic import AfterValidator, BeforeValidator, model_validator
+
+from alf_tui.config.kinds import Command, Duration, Section, Words
+
+OFF = "off"
+MAX_STATES = 32
+
+
+def _variable(name: str) -> str:
+    if not (name.isascii() and name.isidentifier()):
+        raise ValueError("name the environment variable that sets the flag, such as NEW_CART")
+    return name
+
+
+def _has_off(states: dict[str, str]) -> dict[str, str]:
+    if OFF not in states or len(states) < 2:
+        raise ValueError('give its value when off and in each other state, as in {off: "0", on: "1"}')
+    return states
+
+
+def _spelt_out(flags: Any) -> Any:
+    """A bare name is a switch: empty when it is off, and 1 when it is on."""
+    names = [flags] if isinstance(flags, str) else flags
+    if isinstance(names, list) and all(isinstance(name, str) for name in names):
+        return {name: {OFF: "", "on": "1"} for name in names}
+    return flags
+
+
+_Flags = Annotated[
+    dict[Annotated[str, AfterValidator(_variable)], Annotated[dict[str, str], AfterValidator(_has_off)]],
+    BeforeValidator(_spelt_out),
+]
 
 
 class Verify(Section):
-    start: Command
+    start: Command | None = None  # None for a product that is no server, which the agent runs itself
+    patience: Duration = 120  # for it to listen
+    flags: _Flags = {}  # by variable, its value in each state
+    journeys: Words = []  # walked for every target, besides its own
+
+    def states(self) -> list[dict[str, str]]:
+        """Each names a state for every flag: all off, each other state alone, and then all on."""
+        off = dict.fromkeys(self.flags, OFF)
+        others = {flag: [name for name in states if name != OFF] for flag, states in self.flags.items()}
+        alone = [off | {flag: name} for flag, names in others.items() for name in names]
+        together = {flag: names[0] for flag, names in others.items()}
+        return [off, *alone, *[together] * (len(others) > 1)]
+
+    @model_validator(mode="after")
+    def _few_enough(self) -> "Verify":
+        if len(self.flags) > MAX_STATES or len(self.states()) > MAX_STATES:
+            raise ValueError(f"the flags make over {MAX_STATES} states to walk. List only those in progress")
+        return self
 
 
 class Preview(Section):
-    start: Command
+    start: Command | None = None
+    deploy: Command | None = None  # it prints an address, and ends
+    stop: Command | None = None  # takes down what `deploy` put up
+    credentials: Words = []
+    patience: Duration = 10 * 60  # for it to listen, or for `deploy` to end
+    lasts: Duration = 30 * 60
+
+    @model_validator(mode="after")
+    def _one_way(self) -> "Preview":
+        if bool(self.start) == bool(self.deploy):
+            raise ValueError("give either `start`, a server that listens on $PORT, or `deploy`")
+        if bool(self.stop) != bool(self.deploy):
+            raise ValueError("`deploy` and `stop` go together. If it expires by itself, say `stop: true`")
+        return self

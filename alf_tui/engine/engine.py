@@ -11,7 +11,7 @@ from queue import SimpleQueue
 
 import psutil
 
-from alf_tui.engine import moves, scheduler
+from alf_tui.engine import moves, scheduler, servers
 from alf_tui.engine.allowance import Allowance
 from alf_tui.engine.bell import Bell
 from alf_tui.engine.context import Context
@@ -20,7 +20,7 @@ from alf_tui.engine.flight import Flight, is_disk_full
 from alf_tui.engine.options import Options
 from alf_tui.engine.states import State
 from alf_tui.engine.watching import Poll, Watch, Watcher
-from alf_tui.engine.workflow import Action, Lane, Result, Start, Stop, Workflow
+from alf_tui.engine.workflow import Action, End, Lane, Result, Start, Stop, Workflow
 from alf_tui.errors import LineStopped, UsageError
 from alf_tui.store import jobs, line, signals
 from alf_tui.store.line import Line
@@ -58,6 +58,7 @@ class Engine:
         self._boarding: list[Flight] = []  # they set off once their move is stored
         self._watch, self._polling = Watch(watchers), False
         self._polled: int | None = None  # the ledger's count of moves at the last poll
+        self._reaped = 0  # and when servers were last looked for
         self._allowance = Allowance(factory, options)
         self._awake = Awake()
         self._wanted: set[str] = set()  # the runs that this call's targets asked for
@@ -102,6 +103,7 @@ class Engine:
         factory.repository.clear_locks(
             [*branches, *(lock for place in own for lock in place.rglob("*.lock"))]
         )
+        servers.reap(factory)
         if any(Job(factory.project.job(job.id)).alive() for job in jobs.unended(factory.store)):
             factory.services.adopt()
         for run in list(self._ledger.active.values()):
@@ -120,6 +122,9 @@ class Engine:
         for key in [key for key, deadline in ledger.deadlines.items() if deadline <= now]:
             if (run := ledger.get(key)) and run.workflow in self._workflows:
                 ledger.apply(moves.expire(self._workflows[run.workflow], run, now))
+        if self._reaped != ledger.moves:  # before a seat can pass to another run
+            self._reaped = ledger.moves
+            servers.reap(self.factory, [run.key for run in ledger.active.values() if run.seat])
         self._dispatch()
         sent = ledger.save()
         if sent:
@@ -328,6 +333,15 @@ class Engine:
             self._line = said
             line.write(factory.store, said)
 
+    def _land_last(self) -> None:
+        """A run that came to its end as the engine went is not left for the next one."""
+        while not self._reports.empty():
+            if isinstance(report := self._reports.get(), Flight) and isinstance(report.result, Result):
+                context = report.context
+                if isinstance(context.workflow[context.run.step].next.get(report.result.outcome), End):
+                    self._land(report, time.time())
+                    self._ledger.save()
+
     def _close(self) -> None:
         factory = self.factory
         try:
@@ -336,6 +350,8 @@ class Engine:
             for thread in self._threads:
                 thread.join(10)
             self._awake.release()
+            servers.reap(factory)
+            self._land_last()
             if not jobs.unended(factory.store):
                 factory.services.down()
             line.write(factory.store, replace(self._line, pid=None))

@@ -1,8 +1,11 @@
 """Running a step's jobs: recorded, then spawned in the sandbox, and adopted after a crash."""
 
 import os
+import threading
 import zlib
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from contextvars import ContextVar
 from dataclasses import dataclass, field
 from pathlib import Path
 from string import Template
@@ -27,6 +30,7 @@ from seats.text import printable
 _PORTS = 50  # for each seat
 _SEATS = ["Developer", "Reviewer", "Developer-2", "Reviewer-2"]
 _OUTPUT = 8000  # bytes of evidence
+_GIVEN: ContextVar[Mapping[str, str]] = ContextVar("given")
 
 
 @dataclass(frozen=True)
@@ -43,6 +47,7 @@ class Order:
     protected: Sequence[str] = ()
     credentials: Sequence[str] = ()
     reader: dict[str, Any] | None = None  # an agent's; it also gets the guard
+    outside: Sequence[str] = ()  # a command of the line's own, that runs the sandbox as its arguments
 
 
 @dataclass(frozen=True)
@@ -77,7 +82,34 @@ def recorded(context: Context[Any]) -> dict[str, JobRecord]:
     return jobs.of_visit(context.factory.store, context.key, context.run.visit)
 
 
+@contextmanager
+def given(env: Mapping[str, str]) -> Iterator[None]:
+    """Variables for each job that the step starts meanwhile."""
+    token = _GIVEN.set(env)
+    try:
+        yield
+    finally:
+        _GIVEN.reset(token)
+
+
 def run(
+    context: Context[Any], name: str, kind: Kind, seat: Seat, prepare: Callable[[], Order], **who: Any
+) -> Done:
+    """The visit's job of this name, to its end. The arguments are those of `begin`."""
+    record, rules = begin(context, name, kind, seat, prepare, **who)
+    done = Done(Job(context.factory.project.job(record.id)), _wait(context, record), rules)
+    if kind != "agent" and cut_short(context, done.exit):  # an agent's work has to be saved first
+        raise Interrupted
+    return done
+
+
+def run_regardless(context: Context[Any], name: str, seat: Seat, order: Order) -> Done:
+    """A job that clears up, and so runs though the step has been interrupted or the engine is going."""
+    record, rules = begin(context, name, "hook", seat, lambda: order, regardless=True)
+    return Done(Job(context.factory.project.job(record.id)), _outlast(context.factory, record), rules)
+
+
+def begin(
     context: Context[Any],
     name: str,
     kind: Kind,
@@ -87,15 +119,17 @@ def run(
     role: str | None = None,
     agent: str | None = None,
     fresh: bool = False,
-) -> Done:
-    """The visit's job of this name. `prepare` is called only if it has yet to start."""
+    regardless: bool = False,
+) -> tuple[JobRecord, Policy | None]:
+    """The visit's job of this name, and its sandbox. `prepare` is called only if it has yet to start."""
     factory, step = context.factory, context.run.step
     record, order = recorded(context).get(name), None
     if record is None or not Job(factory.project.job(record.id)).claimed():
-        context.go_on()
-        factory.services.up(factory.config.services, context.go_on)
+        go_on = (lambda: None) if regardless else context.go_on
+        go_on()
+        factory.services.up(None if regardless else factory.config.services, go_on)
         order = prepare()
-        context.go_on()
+        go_on()
         place = {
             "run": context.key,
             "step": step,
@@ -112,10 +146,17 @@ def run(
         if kind == "agent":
             audit.before(factory, job, factory.sandbox.exposed(rules))
         job.start(_spec(context, seat, order, rules))
-    done = Done(job, _wait(context, record), rules if factory.sandbox.seals else None)
-    if kind != "agent" and cut_short(context, done.exit):  # an agent's work has to be saved first
-        raise Interrupted
-    return done
+    return record, rules if factory.sandbox.seals else None
+
+
+def halt(factory: Factory, record: JobRecord) -> Exit:
+    """End a job whose result nobody will judge, and wait until all that it started has gone."""
+    job = Job(factory.project.job(record.id))
+    job.stop()
+    ended = _outlast(factory, record)
+    if record.kind == "agent":
+        audit.after(factory, job)
+    return ended
 
 
 def cut_short(context: Context[Any], ended: Exit) -> bool:
@@ -166,13 +207,13 @@ def _spec(context: Context[Any], seat: Seat, order: Order, rules: Policy) -> Job
         own["ALF_BASE"] = base.commit
     env = {**environment(rules), **own}
     env |= {name: Template(value).safe_substitute(env) for name, value in factory.config.env.items()}
-    env |= order.env
+    env |= {**_GIVEN.get({}), **order.env}
     refusals = None
     if order.reader:
         refusals = env["ALF_REFUSALS"] = str(seat.private / "refusals")
         files.remove(Path(refusals))
         env["PATH"] = f"{factory.guard.shims}{os.pathsep}{env.get('PATH', os.defpath)}"
-    argv = factory.sandbox.confine(rules, list(order.argv))
+    argv = [*order.outside, *factory.sandbox.confine(rules, list(order.argv))]
     return JobSpec(argv, str(seat.path), env, order.stdin, order.caps, order.reader, refusals)
 
 
@@ -187,16 +228,30 @@ def _wait(context: Context[Any], record: JobRecord) -> Exit:
     job = context.job = Job(factory.project.job(record.id))
     if context.interrupted.is_set():
         job.stop()
+    ended = _follow(factory, record, factory.leave)
+    context.job = None
+    if ended is None:
+        raise Left
+    return ended
+
+
+def _outlast(factory: Factory, record: JobRecord) -> Exit:
+    ended = _follow(factory, record, threading.Event())
+    assert ended
+    return ended
+
+
+def _follow(factory: Factory, record: JobRecord, leave: threading.Event) -> Exit | None:
+    """Copy the job's events and its end to the store. None once `leave` is set."""
 
     def copy(events: list[Event], offset: int) -> None:
         jobs.progress(factory.store, record, events, offset)
         if any(event.kind == "cost" for event in events):
             factory.on_cost()
 
-    ended = job.wait(copy, factory.leave, record.copied)
-    context.job = None
+    ended = Job(factory.project.job(record.id)).wait(copy, leave, record.copied)
     if ended is None:
-        raise Left
+        return None
     factory.seat(record.seat).reopen()
     if record.ended is None:
         jobs.end(

@@ -80,6 +80,16 @@ def artefact(store: Store, key: str, name: str) -> str | None:
         return None
 
 
+def excerpt(store: Store, key: str, name: str, most: int = 1 << 16) -> str | None:
+    """The first bytes of an artefact that may be large. None if it is missing, or is no text."""
+    try:
+        with open(_path(store.project, key, name), "rb") as file:
+            start = file.read(most + 1)
+    except FileNotFoundError:
+        return None
+    return None if b"\0" in start else start[:most].decode(errors="replace") + "\n…" * (len(start) > most)
+
+
 def _path(project: Project, key: str, name: str) -> str:
     return f"{_folder(project, key)}/{name}"
 

@@ -8,7 +8,7 @@ from typing import Any, Literal
 from alf_tui.store.database import Store
 from seats.jobs.spec import Event
 
-Kind = Literal["agent", "check", "setup", "hook"]
+Kind = Literal["agent", "check", "setup", "hook", "server"]
 
 
 @dataclass(frozen=True)
