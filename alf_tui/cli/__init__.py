@@ -13,7 +13,7 @@ COMMANDS = (
     *("demo", "init", "doctor", "plan", "repair", "ready", "run", "board", "show", "log"),
     *("approve", "answer", "reject", "unpark", "cancel", "adopt", "restack", "note"),
     *("map", "sweep", "review", "verify", "preview", "stats", "retro"),
-    *("intake", "pause", "resume", "clean"),
+    *("task", "trust", "intake", "pause", "resume", "clean"),
 )
 _HELP = """A light software factory: tickets in, reviewed drafts out.
 

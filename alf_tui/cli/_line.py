@@ -97,11 +97,17 @@ def headless(project: "Project", options: "Options") -> "Board":
 
 def errand(workflow: str, name: str, **data: object) -> tuple["Store", str, "Board"]:
     """Begin one run and see it through, on the engine that is running or else on one of its own."""
+    from alf_tui.store import commands
+
+    return see_through(lambda store: commands.begin(store, workflow, name, **data))
+
+
+def see_through(begin: Callable[["Store"], str]) -> tuple["Store", str, "Board"]:
     from alf_tui.engine.options import Options
-    from alf_tui.store import commands, runs
+    from alf_tui.store import runs
 
     store, board = _rows.read()
-    key = commands.begin(store, workflow, name, **data)
+    key = begin(store)
     while board.running:
         if runs.status(store, key) not in (None, runs.Status.ACTIVE):
             return store, key, _rows.read()[1]

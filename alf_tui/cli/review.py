@@ -26,6 +26,6 @@ def command(pull: str, rework: bool) -> None:
     store, key, board = errand("review", f"pr {name}", pull=pull, rework=rework)
     click.echo(printable(history.artefact(store, key, "review.md") or ""))
     for row in board.rows:
-        if row.key.startswith(key) and row.reason:
+        if key in (row.key, *row.blockers) and row.reason:
             click.echo(printable(f"{row.key} is parked: {row.reason.text}"), err=True)
             sys.exit(Exit.NEEDS_PERSON)

@@ -11,6 +11,7 @@ from alf_tui.config.agents import AgentConfig
 from alf_tui.config.intake import Intake
 from alf_tui.config.kinds import Command, Duration, Inside, Section, Words, one_or_more
 from alf_tui.config.product import Preview, Verify
+from alf_tui.config.tasks import Labels, TaskLimits, Tasks
 from alf_tui.gates.risk import Risk
 from alf_tui.gates.scope import GUARDED
 from seats.jobs.spec import Caps
@@ -138,6 +139,9 @@ class Config(Section):
     verify: Verify | None = None
     preview: Preview | None = None
     intake: Intake = Intake()
+    tasks: Tasks = {}
+    task_limits: TaskLimits = TaskLimits()
+    labels: Labels = Labels()
     related: dict[Annotated[str, Field(pattern=r"^[\w.-]+$")], str] = {}
     templates: Templates = Templates()
 

@@ -9,6 +9,7 @@ from typing import Any
 
 from pydantic import BaseModel, ValidationError
 
+from alf_tui.branches.work import Base
 from alf_tui.config.schema import Role
 from alf_tui.engine import audit, exhibits, jobs, prompts, seating
 from alf_tui.engine.casting import Cast, cast
@@ -33,9 +34,11 @@ Gate = Callable[[Context[Any], Any], str | None]  # a complaint about the envelo
 @dataclass
 class Agent(Action):
     role: str
-    prompt: str
+    prompt: str  # a Markdown file's name, or else the template itself
     envelope: type[BaseModel]
-    then: Callable[[Context[Any], Any], Result | str]  # from an accepted envelope to the outcome
+    then: Callable[[Context[Any], Any], Result | str] = lambda context, envelope: (
+        "done"
+    )  # from an accepted envelope to the outcome
     gates: Sequence[Gate] = ()
     brief: Callable[[Context[Any]], Mapping[str, object]] | None = None  # more for the prompt than `data`
     writes: bool = False
@@ -50,7 +53,10 @@ class Agent(Action):
         return (replace(self, role=part) if part else self)._call(context)
 
     def _call(self, context: Context[Any]) -> Result | Again | str:
-        config = context.factory.config
+        config, trunk = context.factory.config, context.factory.trunk
+        if self.writes and not context.data.work.base:  # stored first: after a crash the trunk may have moved
+            context.data.work.base = Base(name=trunk.name, commit=trunk.tip(), chosen=time.time())
+            return Again("it has a base")
         role = config.role(self.role, writes=self.writes)
         # After a crash the agent is the one that was recorded, whoever would be cast now.
         record = jobs.recorded(context).get(self.role)
@@ -159,10 +165,12 @@ class _Call:
         step, context, crew, resumed = self.step, self.context, self.crew, self.handle is not None
         prompt = ""
         if not (resumed and crew.complaint):
-            values = {"resumed": resumed, **prompts.standing_orders(context, self.role, step.prompt)}
-            prompt = prompts.render(
-                context, step.prompt, {**values, **(step.brief(context) if step.brief else {})}
-            )
+            values = {"resumed": resumed, **prompts.standing_orders(context, self.role, step.prompt[:100])}
+            values |= step.brief(context) if step.brief else {}
+            if step.prompt.endswith(".md") and " " not in step.prompt:
+                prompt = prompts.render(context, step.prompt, values)
+            else:
+                prompt = prompts.inline(context, step.prompt, values, _schema(step.envelope))
         if crew.complaint or (crew.cut_short and step.writes):
             return prompts.render(context, "correction.md", {"prompt": prompt, "complaint": crew.complaint})
         return prompt

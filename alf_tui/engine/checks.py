@@ -31,7 +31,7 @@ class Verdict:
 
 def due(context: Context[Any]) -> dict[str, Check]:
     """The checks that the run's change calls for."""
-    checks, work = context.factory.config.checks, context.data.work
+    checks, work = context.factory.config.checks | context.data.checks, context.data.work
     if not any(check.paths for check in checks.values()):
         return checks
     paths = context.factory.repository.changed(work.on.commit, work.tip)
@@ -48,7 +48,8 @@ def verify(context: Context[Any]) -> Verdict:
     work, checks = context.data.work, due(context)
     assert work.tree
     failure = _twice(context, work.tip, work.tree, checks)
-    return Verdict(failure, failure and verify_base(context, work.on.commit, checks))
+    common = {name: check for name, check in checks.items() if name not in context.data.checks}
+    return Verdict(failure, failure and verify_base(context, work.on.commit, common))
 
 
 def verify_base(context: Context[Any], commit: str, checks: Mapping[str, Check]) -> Failure | None:

@@ -5,6 +5,7 @@ from typing import Any
 from pydantic import BaseModel
 
 from alf_tui.branches.work import Work
+from alf_tui.config.schema import Check
 
 
 class Hand(BaseModel):
@@ -41,6 +42,10 @@ class Crew(BaseModel):
 
 class Data(BaseModel):
     title: str = ""
+    subject: str = ""  # what its trigger named: a ticket's or a pull request's id, or a run's key
+    chain: list[str] = []  # the standing tasks that led to it, in order
+    edition: str = ""  # of its workflow
+    checks: dict[str, Check] = {}  # its own, after the configuration's. They may well fail on the base
     source: str | None = None  # the file that the person edits to change the run's subject
     blockers: list[str] = []  # the keys of the runs that must settle before it gets a seat
     work: Work = Work()

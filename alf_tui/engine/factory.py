@@ -9,6 +9,7 @@ from functools import lru_cache
 from alf_tui.branches.trunk import Trunk
 from alf_tui.codemap.atlas import CACHE, Atlas
 from alf_tui.config.load import load
+from alf_tui.engine.catalogue import Catalogue
 from alf_tui.engine.ledger import Ledger
 from alf_tui.engine.services import Services
 from alf_tui.engine.targets import Targets
@@ -53,6 +54,8 @@ class Factory:
         self.signed_out: dict[str, str] = {}  # why each of these agents is passed over
         self.on_cost: Callable[[], None] = lambda: None
         self.tends_all = False
+        self.fires = False  # whether triggers do
+        self.workflows = Catalogue()
         self.config_fault: str | None = None
         self.changes = lru_cache(maxsize=6)(self._changes)
         self._seats: dict[str, Seat] = {}
@@ -62,6 +65,15 @@ class Factory:
         if self._inbox is None:
             self._inbox = open_inbox(self.project, self.config, self.forge)
         return self._inbox
+
+    def tended(self) -> set[str] | None:
+        """The targets whose drafts are swept: those that are started or worked by a task. None is all."""
+        if self.tends_all:
+            return None
+        drafted = filter(None, map(self.ledger.get, list(self.ledger.open_drafts)))
+        return {name for name, _ in self.targets.started.values()} | {
+            run.target for run in drafted if run.data["chain"]
+        }
 
     def facts(self, kind: str) -> Facts:
         return Facts(self.store, kind)

@@ -51,6 +51,13 @@ class Flight:
             if is_disk_full(error) or self.context.factory.disk_full():
                 raise OSError(errno.ENOSPC, str(error)) from error
             return _failure(error)
+        if not isinstance(result, str | Result | Again):
+            return Stop(
+                "cannot_start",
+                f"The step {self.context.run.step} returned {result!r:.80}, which is no outcome",
+            )
+        for start in result.starts if isinstance(result, Result) else ():
+            start.data.chain = list(self.context.data.chain)
         return Result(result) if isinstance(result, str) else result
 
 

@@ -24,6 +24,7 @@ from alf_tui.store.runs import Card, Flag, Note, Reason, Run, Status
 from alf_tui.store.signals import Signal
 from seats.text import one_line
 
+OUTDATED = "workflow_changed"
 _EVIDENCE = 20_000  # characters
 
 
@@ -38,9 +39,13 @@ def lane_seat(lane: int, *, writes: bool) -> str:
 
 
 def begin(workflow: Workflow, start: Start, now: float) -> Move:
-    first = workflow.steps[0]
+    first, data = workflow.steps[0], start.data
+    data.edition, data.title = (
+        workflow.edition,
+        data.title or f"{workflow.name.title()} {data.subject}".strip(),
+    )
     run = Run(start.key, workflow.name, start.target, first.name, {}, state=first.state, created=now)
-    return _follow(workflow, run, start.data, first.name, "", now)
+    return _follow(workflow, run, data, first.name, "", now)
 
 
 def seat(workflow: Workflow, run: Run, lane: int | None) -> Move:
@@ -91,6 +96,24 @@ def receive(workflow: Workflow, run: Run, signal: Signal, now: float) -> Move:
     move = _follow(workflow, moved, data, edge, said, now)
     note = Note(run.key, "signal", run.step, one_line(f"{signal.name}: {said}" if said else signal.name))
     return Move(move.run, [note, *move.notes])
+
+
+def outdate(gone: Workflow, run: Run, known: bool) -> Move:
+    """Its workflow has changed under it, or is no longer `known`. `gone` stands in for that."""
+    what = "has changed since this run began" if known else "has been removed, or changed and not yet trusted"
+    remedy = (
+        "Once it is trusted, unpark to go on with it as it is now: from the same step, if it still has that."
+    )
+    said = f"The workflow {run.workflow} {what}\n{remedy}"
+    return _park(gone, run, gone.data.model_validate(run.data), Stop(OUTDATED, said))
+
+
+def renew(workflow: Workflow, run: Run) -> Run:
+    """A parked run, on its workflow as that is now. Raises ValueError if its data does not fit."""
+    assert run.reason
+    data = workflow.data.model_validate({**run.data, "edition": workflow.edition})
+    step = run.reason.then if run.reason.then in workflow else workflow.steps[0].name
+    return replace(run, data=data.model_dump(mode="json"), step=step, reason=replace(run.reason, then=step))
 
 
 def expire(workflow: Workflow, run: Run, now: float) -> Move:

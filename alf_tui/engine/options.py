@@ -12,4 +12,5 @@ class Options:
     stay: bool = False  # keep going when nothing can move
     count_open: bool = False  # the budget counts drafts that are still open, not this call's
     tend_all: bool = False  # sweep every open draft, and not only those of the targets that are started
+    tasks: bool = False  # fire triggers, though it does not stay
     scripted: bool = False

@@ -1,13 +1,22 @@
 """Prompts: Markdown templates beside their workflow, which `.alf/prompts/` may replace."""
 
+import json
 import os
 import re
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from functools import cache
 from pathlib import Path
 from typing import Any
 
-from jinja2 import Environment, FileSystemBytecodeCache, FileSystemLoader, StrictUndefined, TemplateError
+from jinja2 import (
+    Environment,
+    FileSystemBytecodeCache,
+    FileSystemLoader,
+    StrictUndefined,
+    Template,
+    TemplateError,
+)
+from jinja2.sandbox import SandboxedEnvironment
 
 from alf_tui.config.schema import Role
 from alf_tui.engine.context import Context
@@ -20,11 +29,28 @@ _ADRS = 20_000
 
 
 def render(context: Context[Any], template: str, values: Mapping[str, object]) -> str:
+    return _fill(context, template, values, lambda templates: templates.get_template(template))
+
+
+def inline(
+    context: Context[Any], text: str, values: Mapping[str, object], schema: Mapping[str, object]
+) -> str:
+    """A prompt that is written in its workflow gets the standards, and is told how to end."""
+    filled = _fill(context, f"of {context.run.step}", values, lambda templates: templates.from_string(text))
+    return render(context, "inline.md", {**values, "prompt": filled.strip(), "schema": json.dumps(schema)})
+
+
+def _fill(
+    context: Context[Any],
+    template: str,
+    values: Mapping[str, object],
+    find: Callable[[Environment], Template],
+) -> str:
     project = context.factory.project
     folders = (project.settings / "prompts", *context.workflow.prompts, Path(__file__).parent)
     templates = _environment(folders, project.state / "templates")
     try:
-        return templates.get_template(template).render(data=context.data, **values)
+        return find(templates).render(data=context.data, **values)
     except TemplateError as error:
         raise Stop("cannot_start", f"The template {template} is broken: {error}", pause=True) from None
 
@@ -77,7 +103,8 @@ def _read(path: Path) -> str:
 @cache
 def _environment(folders: tuple[Path, ...], compiled: Path) -> Environment:
     compiled.mkdir(exist_ok=True)
-    environment = Environment(
+    # A prompt needs no trust as a workflow does, and an agent may have drafted it, so it must not run code.
+    environment = SandboxedEnvironment(
         loader=FileSystemLoader(folders, encoding="utf-8-sig"),
         bytecode_cache=FileSystemBytecodeCache(str(compiled)),
         undefined=StrictUndefined,

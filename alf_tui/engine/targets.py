@@ -3,13 +3,12 @@
 import threading
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any
 
 from alf_tui.errors import Delayed, SignedOut, UsageError
 from alf_tui.forges.forge import Forge
+from alf_tui.forges.names import claim_name
 from alf_tui.forges.targets import open_target
 from alf_tui.forges.tracker import Tracker
-from alf_tui.project import numbered
 from alf_tui.store.database import Store
 from alf_tui.store.facts import Facts
 
@@ -18,7 +17,7 @@ _TITLES = 200  # by which a moved target is known again
 
 class Targets:
     def __init__(self, store: Store, forge: Callable[[], Forge]) -> None:
-        self._forge = forge
+        self._store, self._forge = store, forge
         self._facts, self._checkout = Facts(store, "target"), store.project.checkout
         self._lock = threading.Lock()
         self._open: dict[str, Tracker] = {}
@@ -26,6 +25,16 @@ class Targets:
         self.started: dict[str, tuple[str, Tracker]] = {}  # in this call; each with its name
 
     def start(self, text: str) -> None:
+        name, tracker = self._enrol(text)
+        with self._lock:
+            self._open[name] = tracker
+            self.started = {**self.started, tracker.target: (name, tracker)}
+
+    def enrol(self, text: str) -> str:
+        """Its name, with nothing started."""
+        return self._enrol(text, keep=True)[0]
+
+    def _enrol(self, text: str, *, keep: bool = False) -> tuple[str, Tracker]:
         tracker = open_target(text, self._checkout, self._forge())
         titles = []
         try:
@@ -35,27 +44,19 @@ class Targets:
             raise UsageError(str(error)) from None
         except Delayed:
             pass  # the board will say so
-        # From the checkout, so that they are the same tickets in another worktree, or after a move.
-        home, target = (path.removeprefix(f"{self._checkout}/") for path in (tracker.home, tracker.target))
         with self._lock:
-            known = self._facts.all()
-            name = self._known_as(known, home, titles, tracker.hosted) or next(
-                name for name in numbered(tracker.name) if name not in known
+            name = claim_name(
+                self._store, tracker.name, tracker.home, tracker.target, None if tracker.hosted else titles
             )
-            whole = name in known and known[name]["target"] == home  # a folder outlives any one file in it
-            self._facts.set(name, {"home": home, "target": home if whole else target, "titles": titles})
-            self._open[name] = tracker
-            self.started = {**self.started, tracker.target: (name, tracker)}
-
-    def _known_as(self, known: dict[str, Any], home: str, titles: list[str], hosted: bool) -> str | None:
-        """Its earlier name: of this place, or of one that is gone and had mostly these tickets."""
-        moved = (
-            name
-            for name, old in known.items()
-            if not (hosted or (self._checkout / old["home"]).exists())
-            and len(set(old["titles"]) & set(titles)) * 2 > len(old["titles"])
-        )
-        return next((name for name, old in known.items() if old["home"] == home), None) or next(moved, None)
+            # From the checkout, so that they are the same tickets in another worktree, or after a move.
+            home, target = (
+                path.removeprefix(f"{self._checkout}/") for path in (tracker.home, tracker.target)
+            )
+            if not (keep and name in self._open):
+                whole = self._facts.get(name)["target"] == home  # a folder outlives any one file in it
+                self._facts.set(name, {"home": home, "target": home if whole else target, "titles": titles})
+                self._open[name] = tracker
+        return name, tracker
 
     def tracker(self, name: str) -> Tracker:
         """Also of a target from an earlier call, whose runs go on. Raises UsageError if it is gone."""

@@ -1,11 +1,13 @@
 """Polling what no signal announces: trackers, branches and merges."""
 
 import time
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 
-from alf_tui.engine.workflow import Start
+from alf_tui.engine.factory import Factory
+from alf_tui.engine.workflow import Start, Wait
 from alf_tui.errors import Delayed, UsageError
+from alf_tui.store.runs import Status
 from alf_tui.store.signals import Signal
 from seats.git import GitError
 
@@ -37,12 +39,34 @@ class Poll:
         self.delayed |= isinstance(found, Delayed)
 
 
+def awaited(factory: Factory) -> Iterator[Signal | str]:
+    """The watcher for every Wait that has an `until`."""
+    polled = {
+        (workflow.name, step.name): step.action.until
+        for workflow in list(factory.workflows.values())
+        for step in workflow.steps
+        if isinstance(step.action, Wait) and step.action.until
+    }
+    for run in factory.ledger.of():
+        if run.status is Status.WAITING and (until := polled.get((run.workflow, run.step))):
+            try:
+                if outcome := until(factory, factory.ledger.read(run, factory.workflows[run.workflow].data)):
+                    yield Signal(outcome, run.key, version=run.version)
+            except Exception as error:  # a person's own code must not stop the line
+                yield f"{run.key} cannot tell whether its wait is over: {error!r}"
+
+
 class Watch:
     def __init__(self, watchers: Sequence[Watcher]) -> None:
         self._watchers = watchers
         self._cost = 0.0
         self._moves, self._still = 0, 0
         self.due = 0.0
+
+    def close(self) -> None:
+        """A watcher that holds something, such as a socket, has a `close`."""
+        for watcher in self._watchers:
+            getattr(watcher, "close", lambda: None)()
 
     def poll(self, moves: int) -> Poll:
         began, poll = time.thread_time(), Poll(moves)

@@ -14,6 +14,8 @@ from alf_tui.tickets.graph import cycles
 
 if TYPE_CHECKING:
     from alf_tui.engine.context import Context
+    from alf_tui.engine.factory import Factory
+    from alf_tui.engine.triggers import Trigger
 
 Lane: Final = "Lane"  # as a step's `needs`; any other name there is a seat's
 Text = str | Callable[[Any], str]  # or made from the run's data
@@ -60,6 +62,7 @@ class Action(ABC):
 
     writes: bool = False  # which of a lane's seats it works in
     spends: bool = False
+    reviews: bool = False  # the work is reviewed here, or by the run that it is handed to
 
     @abstractmethod
     def run(self, context: "Context[Any]") -> Result | Again | str: ...
@@ -83,6 +86,7 @@ class Wait:
     seconds: float | None = None
     flag: Flag | None = Flag.WAIT  # None keeps it off the board
     settled: bool = False  # whether the runs that it blocks may go on
+    until: Callable[["Factory", Any], str | None] | None = None  # polled, until it gives an outcome
 
 
 @dataclass(frozen=True)
@@ -144,6 +148,10 @@ class Workflow:
     unpark: str | None = None  # where a parked run goes on; by default at the step that parked it
     flag: Flag = Flag.LANE  # while it is at work in a seat
     prompts: Sequence[Path] = ()  # the folders of its Agent steps' prompts
+    when: Sequence["Trigger"] = ()  # makes it a standing task
+    every: int = 1  # it runs for one event in so many
+    subject: str = ""  # what a person who starts it has to name, as in "a ticket's number"
+    edition: str = ""  # a digest of the file, for a person's own
 
     def __post_init__(self) -> None:
         self._steps = {step.name: step for step in self.steps}
@@ -160,7 +168,7 @@ class Workflow:
     def _faults(self) -> list[str]:
         edges = [edge for step in self.steps for edge in step.next.values()]
         edges += [on.next for on in self.on.values()] + [self.unpark or self.steps[0].name]
-        named = {end for edge in edges for end in _ends(edge) if isinstance(end, str)}
+        named = {end for edge in edges for end in ends(edge) if isinstance(end, str)}
         if unknown := named - self._steps.keys():
             return [f"there is no step {name}" for name in sorted(unknown)]
         faults = ["two steps have one name"] * (len(self._steps) < len(self.steps))
@@ -176,8 +184,10 @@ class Workflow:
                     faults.append(f"{step.name} needs both `seconds` and a `deadline` outcome, or neither")
             elif step.action.spends and not step.needs:
                 faults.append(f"{step.name} needs a lane or a seat")
+            elif step.action.spends and step.action.writes and step.needs != Lane:
+                faults.append(f"{step.name} edits files, so it needs a Lane")
         unbounded = {
-            step.name: [end for edge in step.next.values() if isinstance(end := _ends(edge)[-1], str)]
+            step.name: [end for edge in step.next.values() if isinstance(end := ends(edge)[-1], str)]
             for step in self.steps
             if not isinstance(step.action, Wait)
         }
@@ -190,7 +200,7 @@ class Workflow:
         seen, faults = set(todo), []
         while todo:
             name, state = todo.pop()
-            for end in (end for edge in self[name].next.values() for end in _ends(edge)):
+            for end in (end for edge in self[name].next.values() for end in ends(edge)):
                 if isinstance(end, Park):
                     continue
                 following = end.state if isinstance(end, End) else self[end].state or state
@@ -202,6 +212,6 @@ class Workflow:
         return faults
 
 
-def _ends(edge: Edge) -> list[str | Park | End]:
+def ends(edge: Edge) -> list[str | Park | End]:
     """Where an edge may lead. The last is where it leads in the end."""
-    return [edge.step, *_ends(edge.spent)] if isinstance(edge, Loop) else [edge]
+    return [edge.step, *ends(edge.spent)] if isinstance(edge, Loop) else [edge]

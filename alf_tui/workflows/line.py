@@ -1,18 +1,24 @@
 """The line: the engine with the built-in workflows on it."""
 
 from contextlib import ExitStack
+from functools import partial
 from pathlib import Path
 
 from filelock import FileLock, Timeout
 
 from alf_tui.config.found import NO_AGENT
+from alf_tui.config.load import load
 from alf_tui.engine.casting import installed
+from alf_tui.engine.catalogue import Catalogue
 from alf_tui.engine.engine import Engine
 from alf_tui.engine.factory import Factory
 from alf_tui.engine.options import Options
+from alf_tui.engine.watching import awaited
 from alf_tui.errors import EngineRunning, UsageError
 from alf_tui.forges.targets import absolute
 from alf_tui.project import CONFIG, Project
+from alf_tui.store.database import Store
+from alf_tui.store.tasks import TaskRow
 from alf_tui.workflows import (
     approval,
     docs,
@@ -23,10 +29,14 @@ from alf_tui.workflows import (
     request,
     retro,
     review,
+    tasks,
     ticket,
     verify,
 )
+from alf_tui.workflows.own import OwnWorkflows
 from alf_tui.workflows.request.filing import SpecWatcher
+from alf_tui.workflows.tasks.listing import listed, unknown_tasks
+from alf_tui.workflows.tasks.watch import TaskWatcher
 from alf_tui.workflows.ticket.watch_drafts import DraftWatcher
 from alf_tui.workflows.ticket.watch_parks import ParkWatcher
 from alf_tui.workflows.ticket.watch_tickets import TicketWatcher
@@ -39,6 +49,7 @@ WORKFLOWS = (
     repair.WORKFLOW,
     review.WORKFLOW,
     *guardian.WORKFLOWS,
+    *tasks.WORKFLOWS,
     *verify.WORKFLOWS,
     *preview.WORKFLOWS,
     *retro.WORKFLOWS,
@@ -58,6 +69,8 @@ WATCHERS = (
     *preview.WATCHERS,
     *retro.WATCHERS,
     *intake.WATCHERS,
+    lambda factory: partial(awaited, factory),
+    TaskWatcher,
 )
 
 
@@ -82,10 +95,22 @@ def open_engine(project: Project, options: Options) -> Engine:
         _check_agents(factory)
         if options.target:
             factory.targets.start(absolute(options.target, Path.cwd()))
-        watchers = [watcher(factory) for watcher in WATCHERS]
-        engine = Engine(factory, options, WORKFLOWS, watchers, held.release)
+        factory.fires = options.stay or options.tasks
+        own = OwnWorkflows(factory.store, factory.workflows, WORKFLOWS)
+        if not own():  # else the task may be in a file that is not loaded, and the board says so
+            for fault in unknown_tasks(factory.config, factory.workflows):
+                raise UsageError(fault)
+        watchers = [own, *(watcher(factory) for watcher in WATCHERS)]
+        engine = Engine(factory, options, list(factory.workflows.values()), watchers, held.release)
         failed.pop_all()
     return engine
+
+
+def survey_tasks(project: Project) -> tuple[list[TaskRow], list[str]]:
+    """The tasks, and what keeps any of them from running."""
+    store, config, workflows = Store(project), load(project), Catalogue()
+    faults = OwnWorkflows(store, workflows, WORKFLOWS)() or list(unknown_tasks(config, workflows))
+    return listed(store, config, workflows), faults
 
 
 def _check_agents(factory: Factory) -> None:

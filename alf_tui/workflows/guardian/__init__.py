@@ -56,9 +56,7 @@ class ThreadWatcher:
         for run in ledger.of(question.WORKFLOW.name):
             if run.status is Status.WAITING and run.data["owner"] not in ledger.open_drafts:
                 yield Signal("cancel", run.key, version=run.version)
-        targets = (
-            None if factory.tends_all else sorted({name for name, _ in factory.targets.started.values()})
-        )
+        targets = None if (tended := factory.tended()) is None else sorted(tended)
         # One that is parked has its threads to itself, and holds up no others.
         sweeps = [run for run in ledger.of(NAME) if run.status is not Status.ENDED]
         if (

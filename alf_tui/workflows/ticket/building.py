@@ -25,7 +25,11 @@ def brief(context: Context[TicketData]) -> dict[str, object]:
         documents = dict(factory.targets.tracker(target).documents()) if target else {}
     except UsageError as error:  # the run has its ticket's text, and can go on
         context.note("gate", str(error))
-    return {"documents": documents, "checks": factory.config.checks, "limits": factory.config.limits}
+    return {
+        "documents": documents,
+        "checks": factory.config.checks | context.data.checks,
+        "limits": factory.config.limits,
+    }
 
 
 def mapped(context: Context[TicketData]) -> dict[str, object]:

@@ -18,6 +18,7 @@ def gate(context: Context[TicketData]) -> Result | str:
     data = context.data
     if data.work.landed:  # another ticket under an old number
         data = context.data = TicketData(ticket=data.ticket)
+    data.chain = context.signal.get("chain", data.chain)
     given = context.signal.get("subject")
     _take(
         context,

@@ -3,10 +3,9 @@
 import hashlib
 from collections.abc import Iterator
 
-from alf_tui.engine import seating
+from alf_tui.engine.effects import public
 from alf_tui.engine.factory import Factory
 from alf_tui.errors import Delayed, UsageError
-from alf_tui.gates.secrets import redact
 from alf_tui.store.runs import Run, Status
 from alf_tui.workflows.ticket.data import NAME
 from alf_tui.workflows.ticket.watch_tickets import TAKING_NEWS
@@ -61,9 +60,4 @@ class ParkWatcher:
         if run.reason is None or not (hosted or run.reason.code == "not_ready"):
             return None
         head = "Not ready to build." if run.reason.code == "not_ready" else f"Parked as {run.reason.code}."
-        project, evidence = self._factory.project, redact(run.reason.text[:_EVIDENCE])
-        for path, name in ((project.state, "$ALF"), (project.checkout, ".")):  # an issue may be public
-            evidence = evidence.replace(str(path), name)
-        for value in seating.copied_secrets(self._factory):
-            evidence = evidence.replace(value, "[redacted]")
-        return f"{head}\n{evidence}"
+        return f"{head}\n{public(self._factory, run.reason.text)[:_EVIDENCE]}"

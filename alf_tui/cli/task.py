@@ -1,0 +1,47 @@
+"""`alf-tui task`."""
+
+import difflib
+import json
+import time
+from dataclasses import asdict
+
+import click
+
+from alf_tui.cli._line import see_through
+from alf_tui.cli.board import conclude
+from alf_tui.errors import UsageError
+from seats.text import one_line
+
+
+@click.command("task")
+@click.argument("name", required=False)
+@click.argument("subject", default="")
+@click.option("--json", "as_json", is_flag=True, help="Print the list as JSON.")
+def command(name: str | None, subject: str, as_json: bool) -> None:
+    """List the standing tasks, or start one now.
+
+    SUBJECT is what its trigger would have named, such as a ticket's number. Exits with 3 if a row needs you.
+    """
+    from alf_tui.project import Project
+    from alf_tui.store import history, tasks
+    from alf_tui.workflows.line import survey_tasks
+
+    rows, faults = survey_tasks(Project.find())
+    for fault in faults:
+        click.echo(one_line(fault, 1000), err=True)
+    if name:
+        known = {row.name: row for row in rows}
+        if name not in known:
+            meant = "".join(f" Did you mean {each}?" for each in difflib.get_close_matches(name, known, 1))
+            raise UsageError(f"There is no task {name}.{meant} `alf-tui task` lists them.")
+        store, key, board = see_through(lambda store: tasks.start(store, known[name], subject))
+        for event in history.latest(store, key, "end", 1):
+            click.echo(one_line(f"{key}: {event.text}"), err=True)
+        conclude(board)
+    elif as_json:
+        click.echo(json.dumps({"tasks": [asdict(row) for row in rows]}))
+    else:
+        table = [("TASK", "", "LAST", "NEXT", "WHEN"), *(row.cells(time.time()) for row in rows)]
+        widths = [max(map(len, column)) for column in zip(*table, strict=True)]
+        for cells in table:
+            click.echo("  ".join(map(str.ljust, cells, widths)).rstrip())

@@ -1,0 +1,40 @@
+"""`alf-tui trust`."""
+
+import sys
+from pathlib import Path
+
+import click
+
+from alf_tui.errors import UsageError
+from seats.text import printable
+
+
+@click.command("trust")
+@click.argument("file", required=False)
+@click.option("--yes", is_flag=True, help="Trust it without being shown it or asked.")
+def command(file: str | None, yes: bool) -> None:
+    """Let your own workflows in .alf/workflows/ run, exactly as they read now.
+
+    They run as you, outside the sandbox. A file that changes has to be trusted again.
+    """
+    from alf_tui.project import Project
+    from alf_tui.store.database import Store
+    from alf_tui.workflows import own
+    from alf_tui.workflows.line import WORKFLOWS
+
+    store = Store(Project.find())
+    sources = [each for each in own.sources(store.project) if not file or each.path.stem == Path(file).stem]
+    if not sources:
+        raise UsageError(f"There is no {Path(file).name if file else 'Python file'} in .alf/workflows/.")
+    for source in sources:
+        if not (yes or own.is_trusted(store, source)):
+            if not sys.stdin.isatty():
+                raise UsageError(
+                    f"There is no terminal to ask on. Read {printable(source.name)}, then add --yes."
+                )
+            click.echo(source.shown())
+            if not click.confirm(f"Run {printable(source.name)} as you, outside the sandbox?"):
+                continue
+        names = [workflow.name for workflow in own.load(source, WORKFLOWS)]
+        own.trust(store, source)
+        click.echo(printable(f"Trusted {source.name}. `alf-tui task {names[0]}` starts it."))

@@ -1,0 +1,58 @@
+"""What a step does to tickets and pull requests. It is safe to repeat, and stays in its chain."""
+
+from collections.abc import Collection
+from typing import Any
+
+from alf_tui.engine import seating
+from alf_tui.engine.context import Context
+from alf_tui.engine.factory import Factory
+from alf_tui.forges.inbox import Entry, filed_as
+from alf_tui.gates.secrets import redact
+from seats.text import printable
+
+CAUSES = "cause"
+
+
+def file_ticket(
+    context: Context[Any], title: str, body: str, labels: Collection[str] = (), *, key: str = ""
+) -> Entry:
+    """Once for each key, which by default is the run's."""
+    factory, key = context.factory, key or context.key
+    _caused(context, f"filed {filed_as(key)}")
+    return factory.inbox.file(public(factory, title), public(factory, body), labels, key=key)
+
+
+def comment(context: Context[Any], ticket_id: str, text: str) -> None:
+    """The run's one comment on that ticket."""
+    context.factory.inbox.comment(ticket_id, public(context.factory, text), key=context.key)
+
+
+def label_ticket(
+    context: Context[Any], ticket_id: str, add: Collection[str] = (), remove: Collection[str] = ()
+) -> None:
+    for label in add:
+        _caused(context, f"ticket {ticket_id} {label.casefold()}")
+    context.factory.inbox.label(ticket_id, add, remove)
+
+
+def label_pull(
+    context: Context[Any], pull_id: str, add: Collection[str] = (), remove: Collection[str] = ()
+) -> None:
+    for label in add:
+        _caused(context, f"pull {pull_id} {label.casefold()}")
+    context.factory.forge.label(pull_id, add, remove)
+
+
+def public(factory: Factory, text: str) -> str:
+    """Less secrets and this machine's paths: anyone may be able to read a ticket."""
+    text = redact(printable(text))
+    for path, name in ((factory.project.state, "$ALF"), (factory.project.checkout, ".")):
+        text = text.replace(str(path), name)
+    for value in seating.copied_secrets(factory):
+        text = text.replace(value, "[redacted]")
+    return text
+
+
+def _caused(context: Context[Any], effect: str) -> None:
+    """Before the effect, so that no poll can see it and take it for a person's."""
+    context.factory.facts(CAUSES).set(effect, context.data.chain)

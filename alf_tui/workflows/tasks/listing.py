@@ -1,0 +1,54 @@
+"""The tasks, as `alf-tui task` and the screen list them."""
+
+import difflib
+import time
+from collections.abc import Iterator, Mapping
+
+from alf_tui.config.schema import Config
+from alf_tui.config.tasks import Task
+from alf_tui.engine import firing
+from alf_tui.engine.triggers import Clock
+from alf_tui.engine.workflow import Workflow
+from alf_tui.project import CONFIG
+from alf_tui.store import tasks
+from alf_tui.store.database import Store
+from alf_tui.store.facts import Facts
+from alf_tui.store.tasks import TaskRow
+
+BOOKS = "task"
+
+
+def is_task(workflow: Workflow) -> bool:
+    """A person's own is one even with no trigger: they start it by hand."""
+    return bool(workflow.when or workflow.edition)
+
+
+def unknown_tasks(config: Config, workflows: Mapping[str, Workflow]) -> Iterator[str]:
+    known = [name for name, workflow in workflows.items() if is_task(workflow)]
+    for name in config.tasks.keys() - known:
+        meant = "".join(
+            f" Did you mean {each}?" for each in difflib.get_close_matches(name.lower(), known, 1)
+        )
+        yield f"{CONFIG} turns on {name}, which is no task.{meant}"
+
+
+def listed(store: Store, config: Config, workflows: Mapping[str, Workflow]) -> list[TaskRow]:
+    rows, books = [], Facts(store, BOOKS)
+    for name, workflow in workflows.items():
+        if is_task(workflow):
+            on, settings = name in config.tasks, config.tasks.get(name, Task())
+            triggers, every = firing.triggers(workflow, settings), settings.every or workflow.every
+            clocks = [each.next(time.time()) for each in triggers if isinstance(each, Clock) and on]
+            when = ", or ".join(each.says(config) for each in triggers) or "you start it"
+            rows.append(
+                TaskRow(
+                    name,
+                    on,
+                    when + f" (one in {every})" * (every > 1),
+                    workflow.subject,
+                    tasks.last_run(store, name),
+                    min(clocks, default=None),
+                    len((books.get(name) or {}).get("queue", ())),
+                )
+            )
+    return rows
