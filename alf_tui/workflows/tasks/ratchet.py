@@ -45,7 +45,7 @@ def pick(context: Context[Data]) -> Result | str:
         f"{context.key}-draft",
         f"Take {path} off {task.exceptions}",
         f"Remove the line `{path}` from `{task.exceptions}`, and change that file so that it passes the"
-        " stricter check. Keep its behaviour. Do not silence the check with comments, or loosen its settings.",
+        " stricter check. Keep its behaviour. Do not silence the check, or loosen its settings.",
         [
             f"`{path}` passes the stricter check",
             f"`{task.exceptions}` has lost that line, and is otherwise the same",
