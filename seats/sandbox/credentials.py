@@ -56,7 +56,8 @@ _NAMED_BY = (
 
 
 def is_secret(name: str, value: str) -> bool:
-    if name.upper().endswith("_PROXY"):  # with its password, or there is no network
+    # A proxy goes with its password, or there is no network.
+    if name.upper().endswith("_PROXY") and "TOKEN" not in name.upper():
         return False
     by_value = _TOKEN.search(value) or _WEB_LOGIN.search(value) or "PRIVATE KEY-----" in value
     return bool(_SECRET_NAME.search(name) or by_value)

@@ -1,4 +1,9 @@
-"""Intake."""
+"""Intake: reports from feedback buttons and monitors become tickets."""
+
+from alf_tui.workflows.intake.filing import source_of
+from alf_tui.workflows.intake.watch_reports import ReportWatcher
+
+__all__ = ["WATCHERS", "WORKFLOWS", "source_of"]
 
 WORKFLOWS = ()
-WATCHERS = ()
+WATCHERS = (ReportWatcher,)
