@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 from alf_tui.store.board import money
 from alf_tui.store.leaks import Leak
-from alf_tui.store.stats import DAYS, Cost, Record, Stats, mean
+from alf_tui.store.stats import Cost, Record, Stats, mean
 from seats.text import one_line
 from widgets.plot import Bar, Bars, Beside, Figure, Figures, Grid, Series, Titled
 from widgets.text import Para, Rule, para, plain
@@ -37,7 +37,7 @@ def page(stats: Stats) -> list["Block"]:
     leaks = {leak.stage: leak.times for leak in stats.leaks}
     pairs: list[dict[str, Block]] = [
         {"Leaks by stage": _counts(leaks, "warning"), "Parks by reason": _counts(stats.parks, "error")},
-        {f"Cost a day, last {DAYS} days": spent, "Drafts a day": drafted},
+        {"Cost a day": spent, "Drafts a day": drafted},
         {
             "Time by stage": Bars(stages, "secondary"),
             "Cost by stage": Bars(

@@ -99,8 +99,8 @@ class Figures(NamedTuple):
                 for span in fit(((each.value, f"{each.tone} bold"),), width - 2) + _SPACE
             ]
             labels = [span for each in some for span in fit(((each.label, "muted"),), width - 2) + _SPACE]
-            rows += [tuple(values[:-1]), tuple(labels[:-1])]
-        return rows
+            rows += [(), tuple(values[:-1]), tuple(labels[:-1])]
+        return rows[1:]
 
 
 class Grid(NamedTuple):
@@ -128,10 +128,11 @@ class Grid(NamedTuple):
                 *fit(((table[place][column], tone),), widths[column], right=column >= self.words),
             )
 
-        return [
-            clip(tuple(span for column in part for span in cell(place, column)), room)
-            for part in parts
-            for place in range(len(table))
+        def row(place: int, part: Sequence[int]) -> Line:
+            return clip(tuple(span for column in part for span in cell(place, column)), room)
+
+        return [line for part in parts for line in ((), *(row(place, part) for place in range(len(table))))][
+            1:
         ]
 
 

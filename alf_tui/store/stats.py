@@ -14,7 +14,7 @@ from alf_tui.project import Project
 from alf_tui.store import leaks
 from alf_tui.store.database import Store
 
-DAYS = 30
+_DAYS = 30
 _QUARTER = 900  # seconds: in every time zone a day is made of whole ones
 _WAITS = {"PARK": "parked", "ASK": "asked", "DONE": "drafts"}
 _WORK = """
@@ -183,13 +183,13 @@ def _days(store: Store, now: float) -> list[Day]:
             found[day_of(quarter * _QUARTER)] += number
         return found
 
-    since = now - (DAYS + 1) * 86400
+    since = now - (_DAYS + 1) * 86400
     costs: defaultdict[date, Cost] = defaultdict(Cost)
     for quarter, usd, unpriced in store.query(_SPENT, since):
         day = day_of(quarter * _QUARTER)
         costs[day] = Cost(costs[day].usd + usd, costs[day].unpriced + int(unpriced))
     drafted, merged = counted("drafted", "TRUE"), counted("landed", "fate = 'merged'")
-    dates = [day_of(now) - timedelta(back) for back in reversed(range(DAYS))]
+    dates = [day_of(now) - timedelta(back) for back in reversed(range(_DAYS))]
     return [Day(day, costs[day], drafted[day], merged[day]) for day in dates]
 
 

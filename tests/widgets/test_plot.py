@@ -25,7 +25,7 @@ def test_a_series_keeps_the_latest_and_marks_what_is_unknown():
 
 def test_a_narrow_grid_loses_no_column():
     grid = Grid(["WHO", "ONE", "TWO", "SIX"], [["me", "1", "2", "6"]])
-    assert drawn(grid, 13) == ["WHO  ONE  TWO", "me     1    2", "WHO  SIX", "me     6"]
+    assert drawn(grid, 13) == ["WHO  ONE  TWO", "me     1    2", "", "WHO  SIX", "me     6"]
 
 
 @given(st.lists(bars, min_size=1, max_size=30), st.integers(2, 200))

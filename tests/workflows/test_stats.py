@@ -166,3 +166,25 @@ def test_a_new_ticket_under_a_merged_ones_number_counts_by_itself(factory):
     assert factory.run()["1"].flag == "DONE"
     expected = {"tickets": 2, "drafted": 2, "merged": 1, "agent_starts_per_ticket": 2}
     assert part(stats(factory), expected) == expected
+
+
+def test_the_deeper_stages_are_traced_and_security_is_no_round(factory):
+    def tried(result):
+        criteria = [{"criterion": 1, "result": result, "saw": f"I saw it {result}.", "artefact": "1.txt"}]
+        return {"shell": 'echo seen > "$ALF_EVIDENCE/1.txt"', "say": {"criteria": criteria}}
+
+    path = factory.ticket(1)
+    path.write_text(path.read_text().replace("**Blocked", "**Risk:** high\n\n**Blocked"))
+    factory.script("developer", 1, {}, fix({"t1.txt": "1 works\n"}), fix({"t1.txt": "1 is safe\n"}))
+    factory.script("qa", 1, tried("fail"), tried("pass"))
+    factory.script("simplify", 1, {"write": {"broken": "x"}})
+    factory.script("security", 1, faulty(1), {})
+    factory.run()
+    roles = ("developer", "qa", "simplify", "reviewer", "security")
+    expected = {
+        "leaks": {"checks": 1, "review": 1, "simplify": 1},
+        "rounds_per_ticket": 2,
+        "agent_calls_per_ticket": sum(len(factory.calls(role, 1)) for role in roles),
+    }
+    assert part(stats(factory), expected) == expected
+    assert "File 1 has no header." in " ".join(factory.alf("retro").stdout.split())
