@@ -7,6 +7,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from contextlib import closing
 from dataclasses import dataclass
 from datetime import date, timedelta
+from functools import cache
 from math import fsum
 from typing import NamedTuple
 
@@ -173,23 +174,24 @@ def _record(
 
 
 def _days(store: Store, now: float) -> list[Day]:
-    def day_of(at: float) -> date:
-        return date(*time.localtime(at)[:3])
+    @cache
+    def day_of(quarter: int) -> date:
+        return date(*time.localtime(quarter * _QUARTER)[:3])
 
     def counted(column: str, condition: str) -> Counter[date]:
         sql = f"SELECT CAST({column} / {_QUARTER} AS INTEGER), count(*) FROM tickets"
         found: Counter[date] = Counter()
         for quarter, number in store.query(f"{sql} WHERE {condition} AND {column} >= ? GROUP BY 1", since):
-            found[day_of(quarter * _QUARTER)] += number
+            found[day_of(quarter)] += number
         return found
 
     since = now - (_DAYS + 1) * 86400
     costs: defaultdict[date, Cost] = defaultdict(Cost)
     for quarter, usd, unpriced in store.query(_SPENT, since):
-        day = day_of(quarter * _QUARTER)
+        day = day_of(quarter)
         costs[day] = Cost(costs[day].usd + usd, costs[day].unpriced + int(unpriced))
     drafted, merged = counted("drafted", "TRUE"), counted("landed", "fate = 'merged'")
-    dates = [day_of(now) - timedelta(back) for back in reversed(range(_DAYS))]
+    dates = [day_of(int(now / _QUARTER)) - timedelta(back) for back in reversed(range(_DAYS))]
     return [Day(day, costs[day], drafted[day], merged[day]) for day in dates]
 
 
