@@ -39,7 +39,7 @@ class MatrixScreen(Proving, RunView):
 
     DEFAULT_CSS = "MatrixScreen #cells { height: auto; min-height: 5; max-height: 55%; }"
     TAB = "matrix"
-    HINTS = ("open", "left", "right", "trouble", "verify", "pane", "back", "next")
+    HINTS = ("open", "trouble", "right", "verify", "back", "left", "pane", "next")
 
     def __init__(self, client: Client, key: str) -> None:
         super().__init__(client, key)
@@ -105,8 +105,8 @@ class MatrixScreen(Proving, RunView):
             return ()
         columns, width, _ = self._layout(room)
         names = [
-            wrap(said(_short(shown.states[each]), "bold" if each == self._column else "muted"), width)
-            for each in columns
+            wrap(said(_short(name), "bold" if column == self._column else "muted"), width)
+            for column, name in enumerate(shown.states)
         ]
         hidden = len(columns) < len(shown.states)
         where = f"  (states {columns[0] + 1}-{columns[-1] + 1} of {len(shown.states)})" * hidden
@@ -114,7 +114,7 @@ class MatrixScreen(Proving, RunView):
             self._across(
                 room,
                 (("JOURNEY", "muted bold"), (where, "warning")) * (not y),
-                (name[y] if y < len(name) else () for name in names),
+                (name[y] if y < len(name) else () for name in names[columns.start : columns.stop]),
             )
             for y in range(min(max(map(len, names)), _HEADING_ROWS))
         ]

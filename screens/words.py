@@ -144,6 +144,8 @@ def _meant_to_fail(job: JobRecord) -> bool:
 
 
 def went_well(job: JobRecord) -> bool:
+    if job.kind == "server":  # it has no end of its own
+        return job.outcome == "stopped"
     return (job.outcome or "").startswith("exit ") if _meant_to_fail(job) else job.outcome == "ok"
 
 

@@ -33,10 +33,13 @@ def command(target: str) -> None:
 
     factory = Factory(Project.find())
     store, key = factory.store, milestone.ask(factory, absolute(target, Path.cwd()))
+    told = ""
     while milestone.is_asked(signals.pending(store), key) or runs.status(store, key) is runs.Status.ACTIVE:
-        if not line.read(store).running():
+        if not (status := line.read(store)).running():
             headless(store.project, Options())
             break
+        if told != (told := f"paused: {status.paused}" if status.paused else "running"):
+            click.echo(one_line(f"{key} is with the line, which is {told}"), err=True)
         time.sleep(0.2)
     run = runs.load(store)[key]
     if verdict := milestone.verdict_of(run):

@@ -40,6 +40,7 @@ class Verify(Section):
     start: Command | None = None  # None for a product that is no server, which the agent runs itself
     patience: Duration = 120  # for it to listen
     flags: _Flags = {}  # by variable, its value in each state
+    writes: Words = []  # committed files that the product itself changes as it is used
     journeys: Words = []  # walked for every target, besides its own
 
     def states(self) -> list[dict[str, str]]:

@@ -125,7 +125,7 @@ def begin(
     factory, step = context.factory, context.run.step
     record, order = recorded(context).get(name), None
     if record is None or not Job(factory.project.job(record.id)).claimed():
-        go_on = (lambda: None) if regardless else context.go_on
+        go_on: Callable[[], None] = (lambda: None) if regardless else context.go_on
         go_on()
         factory.services.up(None if regardless else factory.config.services, go_on)
         order = prepare()

@@ -17,11 +17,11 @@ def shop(tmp_path):
 
 async def test_the_offer_is_taken_up_and_a_failed_cell_opens_its_evidence(shop):
     async with running(shop, size=SMALL) as person:
-        await person.sees_row("READY", "work/verify", "every ticket")
+        await person.sees_row("READY", "The journeys of work", "all drafted: verify?")
         await person.goes_to("verify")
         await person.sees("Y verify")
         await person.press("Y")
-        await person.sees_row("ASK", "a failure")
+        await person.sees_row("ASK", "/receipt answers")
         await person.sees_row("WAIT", "FAIL in 1 of 4")
         await person.press("enter")
         await person.sees("Failed: FAIL in 1 of 4 cells", "the plan stage should have caught it", "filed as")
@@ -36,7 +36,7 @@ async def test_the_offer_is_taken_up_and_a_failed_cell_opens_its_evidence(shop):
 
 async def test_one_key_starts_and_stops_a_preview_and_quitting_ends_it(shop):
     async with running(shop) as person:
-        await person.sees("every ticket has a draft")
+        await person.sees("all drafted")
         await person.goes_to("Receipts")
         await person.sees("O preview")
         await person.press("O")

@@ -1,13 +1,15 @@
 """The sample web app, with two drafts that are each right alone, and together fail with a flag off."""
 
 import json
+import subprocess
+from contextlib import contextmanager
 from http.client import HTTPConnection
 from pathlib import Path
 
 import psutil
 
-from alf_tui.store import jobs, matrix
-from tests.support.factory import PYTHON, Factory
+from alf_tui.store import history, jobs, matrix, previews
+from tests.support.factory import ALF, PYTHON, Factory, eventually
 from tests.support.machine import ROOT
 
 KEY = "work/verify"
@@ -49,6 +51,28 @@ class Shop(Factory):
 
     def habits(self, **habits):
         (self.stage / "verifier.json").write_text(json.dumps(habits))
+
+    @contextmanager
+    def line(self):
+        with self.running("--watch") as engine:
+            eventually(lambda: self.board().running)
+            yield engine
+
+    @contextmanager
+    def command(self, *args):
+        with subprocess.Popen([ALF, *args], cwd=self.repo, stdout=subprocess.PIPE, text=True) as process:
+            try:
+                yield process
+            finally:
+                process.kill()
+
+    def preview(self, ticket):
+        return self.alf("preview", ticket).stdout.strip()
+
+    def preview_ends(self):
+        """How each has ended, oldest first."""
+        keys = reversed(history.titles(self.store, previews.NAME, 10))
+        return [each.text for key in keys for each in history.latest(self.store, key, "end", 1)]
 
     def marks(self):
         """By flag state, each journey's result."""

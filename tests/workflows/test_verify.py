@@ -86,7 +86,7 @@ def test_a_verdict_outlasts_a_merge_and_not_a_rework(sound):
     sound.script("developer", 2, {"write": {"features/receipt.py": MENDED + "# Tidied.\n"}})
     sound.alf("reject", 2, "--note", "Tidy it")
     row = sound.run()["verify"]
-    assert (row.flag, row.says) == ("READY", "drafts changed since its walk")
+    assert (row.flag, row.says) == ("READY", "changed: verify again?")
     sound.alf("verify", TARGET)
     sound.git("merge", "-q", "--no-edit", sound.rows()["2"].card.branch)
     assert sound.run()["verify"].flag == "MERGED"
@@ -137,3 +137,17 @@ def test_a_product_that_is_no_server_is_run_by_the_agent_with_the_flags_set(fact
         "old\n1\n",
         "2\n1\n",
     ]
+
+
+def test_each_state_starts_clean_and_a_walk_that_edits_the_product_does_not_count(factory):
+    factory.ticket(1)
+    factory.configure(verify={"flags": ["MODE"]})
+    passed = {"cells": [{"journey": 1, "result": "PASS", "saw": "It is there.", "evidence": ["out"]}]}
+    walk = 'test ! -e left.db && cat t1.txt >"$ALF_EVIDENCE/out"; touch left.db; echo mended >t1.txt'
+    factory.script("verifier", "any", {"shell": walk, "say": passed})
+    factory.run()
+    assert "t1.txt changed during the walk" in factory.alf("verify", TARGET, expect=3).stdout
+    factory.configure(verify={"flags": ["MODE"], "writes": ["t1.txt"]})
+    factory.alf("verify", TARGET)
+    cells = matrix.read(factory.store, KEY).cells
+    assert [history.artefact(factory.store, KEY, each.evidence[0]) for each in cells] == ["1\n", "1\n"]

@@ -42,6 +42,7 @@ class Verification(Data):
     states: list[FlagState] = []
     cells: list[Cell] = []
     at: int = 0  # the state that is next
+    touched: list[str] = []  # the committed files that starting the product changed
     note: str = ""  # from the person
     verdict: Verdict | None = None
     why: str = ""

@@ -62,12 +62,13 @@ def _file(context: Context[Verification], journey: str, cells: list[Cell]) -> It
     fault = hashlib.sha256(journey.encode(errors="replace")).hexdigest()[:12]
     tried = sum(fix.fault == fault and fix.key in data.changes for fix in data.fixes)
     clean = partial(_clean, seating.copied_secrets(context.factory))
-    by_state = list({cell.state: cell for cell in cells}.values())
+    by_state = list({cell.state: cell for cell in cells}.values())  # one that never started fails them all
     where = "; ".join(data.states[cell.state].name for cell in by_state)
     what = one_line(clean(first.saw).strip().partition("\n")[0] or f"A journey fails: {journey}", 100)
     values = {
         "journey": journey,
-        "cells": by_state[:_QUOTED_STATES],
+        "cells": by_state,
+        "quoted": by_state[:_QUOTED_STATES],
         "fenced": lambda text: _fenced(clean(text)),
         "exhibits": partial(_readable, context),
     }

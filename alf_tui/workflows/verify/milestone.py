@@ -60,7 +60,7 @@ def subject(factory: Factory, name: str, tracker: Tracker) -> tuple[str, Verific
     key = "-".join([f"{name}/{NAME}", *re.findall(r"[^\W_]+", part)])
     run = factory.ledger.get(key)
     data = Verification.model_validate(run.data if run else {"target": tracker.target, "name": name})
-    data.title, data.target = f"Verify {part or name}", tracker.target
+    data.title, data.target = f"The journeys of {part or name}", tracker.target
     keys = {f"{name}/{ticket.id}": ticket.done for ticket in tracker.read().tickets}
     data.tickets = [key for key, done in keys.items() if not done or factory.ledger.get(key)]
     return key, data

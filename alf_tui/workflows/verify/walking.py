@@ -1,7 +1,7 @@
 """Joining a target's drafts, and walking its journeys in one flag state after another."""
 
 import json
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import partial
 from typing import Any
 
@@ -17,6 +17,7 @@ from alf_tui.errors import UsageError
 from alf_tui.forges.targets import open_target
 from alf_tui.forges.tracker import Tracker
 from alf_tui.gates import verdict
+from alf_tui.gates.risk import touches
 from alf_tui.gates.secrets import redact
 from alf_tui.gates.verdict import Cell
 from alf_tui.workflows.verify import milestone
@@ -82,6 +83,7 @@ class Walk(Agent):
         config, state = _config(context), data.states[data.at]
         if not config.start:
             servers.take_seat(context)
+            data.touched = []
             with jobs.given(state.env):
                 return super().run(context)
         lasts = context.factory.config.role(ROLE, writes=False).timeout + _SPARE_SECONDS
@@ -92,6 +94,7 @@ class Walk(Agent):
             )
             if server.address is None:
                 return _down(context, server, log)
+            data.touched = _changed(context)
             try:
                 with jobs.given({**state.env, "ALF_URL": server.address}):
                     return super().run(context)
@@ -121,7 +124,15 @@ def accounted_for(context: Context[Verification], report: Walked) -> str | None:
 
 def walked(context: Context[Verification], report: Walked) -> str:
     keep = partial(exhibits.keep, context, under=f"{_folder(context.data)}/evidence")
+    allowed, before = _config(context).writes, context.data.touched
+    edited = [path for path in _changed(context) if path not in before and not touches(allowed, [path])]
     for cell, _ in _weighed(context, report, keep):
+        if edited and cell.result == "PASS":  # of some other product than the drafts'
+            cell.result = "NOT RUN"
+            cell.saw = (
+                f"{', '.join(edited[:5])} changed during the walk, so its PASS does not count."
+                f" If the product itself does that, list it under `verify.writes`.\n{cell.saw}"
+            )
         context.data.put(cell)
     return _next(context)
 
@@ -135,7 +146,18 @@ def show(context: Context[Verification]) -> None:
     context.write("matrix.json", json.dumps({**shown, "commit": data.work.tip, "drafts": list(data.changes)}))
 
 
-def _weighed(context: Context[Verification], report: Walked, kept: Any) -> Iterator[tuple[Cell, str | None]]:
+def _changed(context: Context[Verification]) -> list[str]:
+    seat = context.seat(writes=False)
+    seat.mend(context.data.work.tip)
+    seat.disturb()  # the server may be writing
+    tracked = seat.scan().tracked
+    seat.disturb()
+    return tracked
+
+
+def _weighed(
+    context: Context[Verification], report: Walked, kept: Callable[[str], str | None]
+) -> Iterator[tuple[Cell, str | None]]:
     for number in range(1, len(context.data.journeys) + 1):
         yield verdict.weigh(report.cells, number, context.data.at, kept)
 
