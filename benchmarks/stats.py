@@ -35,7 +35,7 @@ def timed(name: str, work: Callable[[], object]) -> None:
 
 
 def screen(factory: Factory) -> None:
-    opened, shown, meanwhile = [], [], []
+    opened, shown, meanwhile, after = [], [], [], []
     with Terminal([ALF], factory.repo) as terminal:
         terminal.until("running")
         terminal.rest(5)
@@ -46,12 +46,15 @@ def screen(factory: Factory) -> None:
             terminal.press("1", "Export step")
             terminal.rest(0.5)
             shown.append(terminal.press("3", "a merged ticket"))
+            after.append(terminal.press("?", "This screen"))
+            terminal.press("\x1b", "a merged ticket")
             terminal.press("1", "Export step")
             terminal.rest(0.5)
         terminal.quit()
     report("key to the screen", opened)
     report("key to its figures", shown)
     report("the help key, while it counts", meanwhile)
+    report("the help key, once it has counted", after)
 
 
 def main(tickets: int) -> None:
