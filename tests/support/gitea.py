@@ -7,6 +7,7 @@ import shutil
 import socket
 import subprocess
 import tempfile
+import time
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
@@ -39,6 +40,10 @@ PASSWORD_HASH_ALGO = pbkdf2_v1
 LEVEL = Error
 [queue]
 TYPE = channel
+; A channel lists an item as queued only after handing it over. If the worker is quicker, it stays listed,
+; and that pull request is never checked or merged again.
+[queue.pr_patch_checker]
+TYPE = level
 [indexer]
 ISSUE_INDEXER_TYPE = db
 [cron]
@@ -99,19 +104,23 @@ class Server:
         return done.stdout
 
     def _is_up(self):
-        assert self._process.poll() is None, (self._home / "log.txt").read_text()
+        assert self._process.poll() is None, self.log()
         with suppress(httpx.TransportError):
             return self.client.get("/api/v1/version").is_success
+
+    def log(self):
+        return (self._home / "log.txt").read_text()[-4000:]
 
     def _stop(self):
         self._process.kill()
         self._process.wait()
         shutil.rmtree(self._home, ignore_errors=True)
 
+    def ask(self, by, method, path, body=None):
+        return self.client.request(method, f"/api/v1/{path}", json=body, headers={**self._admin, "sudo": by})
+
     def api(self, by, method, path, body=None, *, ok=()):
-        answer = self.client.request(
-            method, f"/api/v1/{path}", json=body, headers={**self._admin, "sudo": by}
-        )
+        answer = self.ask(by, method, path, body)
         if answer.status_code in ok:
             return None
         assert answer.is_success, f"{method} {path}: {answer.status_code} {answer.text}"
@@ -258,6 +267,14 @@ class GiteaSite(Site):
     def merge(self, number, how="merge", *, delete=False):
         self.mark_ready(number)
         order = {"Do": how, "delete_branch_after_merge": delete}
-        eventually(
-            lambda: self.api("POST", f"pulls/{number}/merge", order, ok=(405,))
-        )  # while it is checking
+        path, deadline = f"repos/{self.repo}/pulls/{number}", time.monotonic() + 60
+        # It says 405 while it checks whether the branches merge, which it does again after each push.
+        while (answer := self.server.ask("owner", "POST", f"{path}/merge", order)).status_code == 405:
+            if time.monotonic() > deadline:
+                break
+            time.sleep(0.2)
+        if not answer.is_success:
+            pull = self.api("GET", f"pulls/{number}")
+            state = {name: pull[name] for name in ("title", "state", "merged", "mergeable")}
+            said = f"{answer.status_code} {answer.text}"
+            raise AssertionError(f"Gitea did not merge #{number}: {said}\n{state}\n{self.server.log()}")
