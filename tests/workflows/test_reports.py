@@ -76,12 +76,16 @@ def test_a_long_report_keeps_both_ends():
     assert len(body) < 30_000 and "| First" in body and "| Last" in body and "left out" in body
 
 
+def test_a_megabyte_of_accents_is_cut_like_any_other():
+    assert "left out" in Report.of("s", "T", "a" + "\u0301\u0316" * 250_000, None).body
+
+
 def test_a_problem_is_known_by_its_source_and_its_fingerprint_or_text():
     def key(*given):
         return Report.of(*given).key
 
     assert key("My App", "A", "a", "f") == key("my_app", "B", "b", "f") != key("other", "A", "a", "f")
-    assert key("s", "A", "a\r\nb", None) == key("s", "A ", "a\nb\n", "") != key("s", "A", "c", None)
+    assert key("s", "A", "e\u0301\r\nb", None) == key("s", "A ", "é\nb\n", "") != key("s", "A", "c", None)
 
 
 def test_only_firing_alerts_are_reports():

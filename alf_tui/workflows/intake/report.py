@@ -2,6 +2,7 @@
 
 import os
 import re
+import unicodedata
 from dataclasses import dataclass
 from typing import BinaryIO
 
@@ -18,6 +19,7 @@ KEY = "report/"
 TOKEN = "ALF_INTAKE_TOKEN"
 _KEPT = 16_000  # characters
 
+_ACCENTED = re.compile(r".[^\0-\x7f]{1,60}")  # in pieces, as NFC takes minutes over a long run of accents
 _COLOUR = re.compile(r"\x1b\[[\d;]{0,40}m")
 _IS = r"""\\?["']?[ \t]{0,3}(?:=>|[=:])[ \t]{0,3}"""
 # Logs hold credentials of no known shape, which only their place gives away. What is in a group stays.
@@ -71,6 +73,7 @@ def read_body(file: BinaryIO) -> str:
 
 
 def _cleaned(text: str) -> str:
+    text = _ACCENTED.sub(lambda found: unicodedata.normalize("NFC", found[0]), text)
     text = redact(printable(LINE_END.sub("\n", _COLOUR.sub("", text))))
     for name, value in os.environ.items():
         if name.startswith(TOKEN) and len(value.strip()) >= 8:
