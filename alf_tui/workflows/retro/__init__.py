@@ -3,6 +3,7 @@
 from alf_tui.engine.context import Context
 from alf_tui.engine.data import Data
 from alf_tui.engine.factory import Factory
+from alf_tui.engine.triggers import PullMerged
 from alf_tui.engine.workflow import Code, End, Result, Step, Workflow
 from alf_tui.store import leaks
 from alf_tui.workflows.retro.proposing import proposal
@@ -13,7 +14,15 @@ class Retro(Data):
 
 
 def trace(context: Context[Retro]) -> Result | str:
-    factory = context.factory
+    """One merged draft, if the run has that for its subject, and else the tickets that were most trouble."""
+    factory, pull = context.factory, context.data.subject
+    if pull:
+        keys = [run.key for run in factory.ledger.of() if pull in (run.card.pr, run.key)]
+        return (
+            Result("traced", starts=[proposal(factory, f"{context.key}-changes", keys)])
+            if keys
+            else "needless"
+        )
     if leaks.why_not_propose(factory.store):
         return "needless"
     start = proposal(factory, f"{context.key}-changes", leaks.troubled(factory.store))
@@ -32,5 +41,5 @@ class RetroWatcher:
 _ENDS = {"traced": End("traced, and given to an agent"), "needless": End("nothing new to propose")}
 # It needs a seat only so that, of two that are asked for at once, the second sees the first's chore.
 _TRACE = Step("trace", Code(trace), _ENDS, needs="Retro", says="tracing leaks")
-WORKFLOWS = (Workflow("retro", Retro, [_TRACE]),)
+WORKFLOWS = (Workflow("retro", Retro, [_TRACE], when=[PullMerged(by="line")], every=10),)
 WATCHERS = (RetroWatcher,)
