@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 from alf_tui.store import history
@@ -35,7 +36,11 @@ class Matrix(NamedTuple):
 
 
 def read(store: Store, key: str) -> Matrix | None:
-    if not (stored := history.artefact(store, key, ARTEFACT)):
-        return None
+    stored = history.artefact(store, key, ARTEFACT)
+    return _parsed(stored) if stored else None
+
+
+@lru_cache(4)
+def _parsed(stored: str) -> Matrix:
     given = json.loads(stored)
     return Matrix(**{**given, "cells": [Cell(**cell) for cell in given["cells"]]})

@@ -1,5 +1,7 @@
 """Asking for a draft's preview, and finding it on the board."""
 
+from functools import partial
+
 from alf_tui.store import commands
 from alf_tui.store.board import Board, Row
 from alf_tui.store.database import Store
@@ -43,7 +45,10 @@ def why_not(row: Row) -> str | None:
 
 def ask(store: Store, board: Board, row: Row) -> str:
     """The key of the preview's run. One that failed is tried again."""
-    key = commands.begin(store, NAME, row.key, of=row.key, sha=row.card.sha)
-    if (failed := board.by_key.get(key)) and failed.flag is Flag.PARK:
-        commands.command(store, failed, "unpark")
+    begin = partial(commands.begin, store, NAME, row.key, of=row.key, sha=row.card.sha)
+    key = begin()
+    if (known := board.by_key.get(key)) and known.flag is Flag.PARK:
+        commands.command(store, known, "unpark")
+    elif known and not is_preview(known):  # it is on its way down, so this is not the same thing asked again
+        return begin(after=key)
     return key

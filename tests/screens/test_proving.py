@@ -17,11 +17,11 @@ def shop(tmp_path):
 
 async def test_the_offer_is_taken_up_and_a_failed_cell_opens_its_evidence(shop):
     async with running(shop, size=SMALL) as person:
-        await person.sees_row("READY", "The journeys of work", "all drafted: verify?")
+        await person.sees_row("READY", "all drafted: verify?")
         await person.goes_to("verify")
         await person.sees("Y verify")
         await person.press("Y")
-        await person.sees_row("ASK", "/receipt answers")
+        await person.sees_row("ASK", "verify-fix-1")
         await person.sees_row("WAIT", "FAIL in 1 of 4")
         await person.press("enter")
         await person.sees("Failed: FAIL in 1 of 4 cells", "the plan stage should have caught it", "filed as")
@@ -55,6 +55,7 @@ async def test_one_key_starts_and_stops_a_preview_and_quitting_ends_it(shop):
 async def test_without_configuration_the_keys_are_not_suggested_and_name_the_remedy(factory):
     factory.ticket(1)
     async with running(factory) as person:
+        await person.sees_row("DONE", "File 1")
         await person.sees("d read the draft")
         assert "preview" not in person.text and "verify" not in person.text
         await person.press("O")
