@@ -22,7 +22,7 @@ from seats.seat import Seat
 _LOOPBACK = {"127.0.0.1": "127.0.0.1", "::1": "[::1]"}  # a server told `localhost` may take either
 _LOOK_SECONDS = 0.05
 # Outside the sandbox, which hides the engine's process. When the job's first process ends, so do the rest.
-_TETHER = '(while kill -0 "$0" 2>/dev/null; do sleep 1; done; kill $$) & exec "$@"'
+_TETHER = '(while kill -0 "$0" 2>/dev/null; do sleep 1; done; kill -9 $$) & exec "$@"'
 
 
 @dataclass(frozen=True)
