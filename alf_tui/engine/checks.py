@@ -31,7 +31,8 @@ class Verdict:
 
 def due(context: Context[Any]) -> dict[str, Check]:
     """The checks that the run's change calls for."""
-    checks, work = context.factory.config.checks | context.data.checks, context.data.work
+    checks: dict[str, Check] = context.factory.config.checks | context.data.checks
+    work = context.data.work
     if not any(check.paths for check in checks.values()):
         return checks
     paths = context.factory.repository.changed(work.on.commit, work.tip)

@@ -14,13 +14,14 @@ import psutil
 from alf_tui.engine import moves, scheduler, servers
 from alf_tui.engine.allowance import Allowance
 from alf_tui.engine.bell import Bell
+from alf_tui.engine.catalogue import GONE
 from alf_tui.engine.context import Context
 from alf_tui.engine.factory import Factory
 from alf_tui.engine.flight import Flight, is_disk_full
 from alf_tui.engine.options import Options
 from alf_tui.engine.states import State
 from alf_tui.engine.watching import Poll, Watch, Watcher
-from alf_tui.engine.workflow import Action, End, Lane, Result, Start, Stop, Workflow
+from alf_tui.engine.workflow import Action, End, Lane, Result, Start, Stop
 from alf_tui.errors import LineStopped, UsageError
 from alf_tui.store import jobs, line, signals
 from alf_tui.store.line import Line
@@ -42,14 +43,14 @@ class Engine:
         self,
         factory: Factory,
         options: Options,
-        workflows: Sequence[Workflow],
         watchers: Sequence[Watcher] = (),
         release: Callable[[], None] = lambda: None,
     ) -> None:
         """The caller holds the repository's lock, and `release` gives it up when `run` ends."""
         self.factory, self._options, self._release = factory, options, release
         self._ledger = factory.ledger
-        self._workflows = {workflow.name: workflow for workflow in workflows}
+        self._workflows = factory.workflows
+        self._squared = -1  # the catalogue's count of changes when every run was last on its edition
         self._bell = Bell(factory.project.bell)
         self._pool = ThreadPoolExecutor(2, "step")  # for steps that need no seat; the others get a thread
         self._threads: list[threading.Thread] = []
@@ -97,6 +98,7 @@ class Engine:
 
     def _recover(self) -> None:
         factory, git_dir = self.factory, self.factory.project.git_dir
+        self._workflows.settle()
         warm()
         branches = [git_dir / f"refs/heads/{name}.lock" for name in factory.facts("branch").all()]
         own = [git_dir / OWN_REFS, *git_dir.glob("worktrees/alf-*")]
@@ -114,14 +116,16 @@ class Engine:
         """Reconcile, then dispatch. False when the engine's work is over."""
         ledger, now = self._ledger, time.time()
         self.factory.refresh()
+        self._workflows.settle()
         while not self._reports.empty():
             report = self._reports.get()
             self._land(report, now) if isinstance(report, Flight) else self._take_poll(report, now)
+        self._park_outdated()
         for signal in signals.pending(self.factory.store):
             self._deliver(signal, now)
         for key in [key for key, deadline in ledger.deadlines.items() if deadline <= now]:
-            if (run := ledger.get(key)) and run.workflow in self._workflows:
-                ledger.apply(moves.expire(self._workflows[run.workflow], run, now))
+            if (run := ledger.get(key)) and (workflow := self._workflows.of(run)) is not GONE:
+                ledger.apply(moves.expire(workflow, run, now))
         if self._reaped != ledger.moves:  # before a seat can pass to another run
             self._reaped = ledger.moves
             servers.reap(self.factory, [run.key for run in ledger.active.values() if run.seat])
@@ -139,6 +143,20 @@ class Engine:
             count = ledger.moves
             self._thread(lambda: self._report(self._watch.poll(count)))
         return self._options.stay or not idle or bool(ledger.deadlines) or self._last.delayed
+
+    def _park_outdated(self) -> None:
+        """Runs whose workflow has changed under them. A step at work is ended first, and its work saved."""
+        if self._squared == (changes := self._workflows.changes):
+            return
+        self._squared = changes
+        for run in self._ledger.of():
+            parked = run.reason and run.reason.code == moves.OUTDATED
+            if self._workflows.of(run) is GONE and run.status is not Status.ENDED and not parked:
+                if flight := self._flights.get(run.key):
+                    flight.context.interrupt()
+                    self._squared = -1
+                else:
+                    self._ledger.apply(moves.outdate(GONE, run, run.workflow in self._workflows))
 
     def _land(self, flight: Flight, now: float) -> None:
         context, result = flight.context, flight.result
@@ -174,14 +192,15 @@ class Engine:
 
     def _start(self, start: Start, now: float) -> None:
         self._wanted.add(start.key)
-        if self._ledger.get(start.key) is None:
-            self._ledger.apply(moves.begin(self._workflows[start.workflow], start, now))
+        if self._ledger.get(start.key) is None and (workflow := self._workflows.get(start.workflow)):
+            self._ledger.apply(moves.begin(workflow, start, now))
+            self._squared = -1 if workflow.edition else self._squared  # it may have changed meanwhile
 
     def _deliver(self, signal: Signal, now: float) -> None:
         run, refusal = self._ledger.get(signal.run or ""), None
         if signal.run is None:
             refusal = self._obey(signal)
-        elif run is None or run.workflow not in self._workflows:
+        elif run is None:
             refusal = f"there is no run {signal.run}"
         elif signal.version not in (None, run.version):
             refusal = f"{run.key} has moved on since you saw it"
@@ -192,12 +211,24 @@ class Engine:
         elif flight := self._flights.get(run.key):
             flight.context.interrupt()  # its work is saved first, and the signal is still there after
             return
+        elif (workflow := self._workflows.of(run)) is GONE and signal.name != "cancel":
+            refusal = self._renew(run, signal, now)
         else:
-            self._ledger.apply(moves.receive(self._workflows[run.workflow], run, signal, now))
+            self._ledger.apply(moves.receive(workflow, run, signal, now))
             if signal.name == "unpark" and self._paused != _BY_PERSON:
                 self._obey(Signal("resume"))
         if signal.id:
             self._ledger.handle(signal, refusal)
+
+    def _renew(self, run: Run, signal: Signal, now: float) -> str | None:
+        """Unpark a run onto its workflow as that is now. Returns the refusal."""
+        if not (run.reason and (workflow := self._workflows.get(run.workflow))):
+            return f"the workflow of {run.key} is gone, or not trusted as it is now"
+        try:
+            self._ledger.apply(moves.receive(workflow, moves.renew(workflow, run), signal, now))
+        except ValueError:
+            return f"the data of {run.key} does not fit its workflow as it is now, so cancel it"
+        return None
 
     def _obey(self, signal: Signal) -> str | None:
         """A signal to the engine itself. Returns its refusal."""
@@ -235,7 +266,7 @@ class Engine:
             if run.key in self._flights:
                 held.append(run)
             elif action := self._action(run):
-                needs = self._workflows[run.workflow][run.step].needs
+                needs = self._workflows.of(run)[run.step].needs
                 if self._stopping or (broke and action.spends):
                     if run.seat:
                         ledger.apply(moves.unseat(run))
@@ -250,6 +281,7 @@ class Engine:
         # A run that waits out a limit has left its lane, and is on its way to a draft all the same.
         waiting = (ledger.get(key) for key in ledger.deadlines)
         flying = [*lanes, *(run for run in waiting if run and run.state not in (None, State.RECEIVED))]
+        queue = self._allowance.ration(queue)
         room = self._options.lanes or self.factory.config.lanes
         granted = scheduler.grant(
             self._claims([entry for entry in queue if entry[1] != Lane or len(lanes) < room], broke),
@@ -264,26 +296,25 @@ class Engine:
     def _claims(self, queue: Sequence[tuple[Run, str]], broke: bool) -> Iterator[scheduler.Claim]:
         for run, needs in queue:
             begun, drafted = run.state != State.RECEIVED, bool(run.card.pr)
-            if (
-                begun or (not broke and (run.key in self._wanted or not run.target))
-            ) and self._ledger.settled(run.blockers):
+            wanted = run.key in self._wanted or not run.target or run.data["chain"]
+            if (begun or (wanted and not broke)) and self._ledger.settled(run.blockers):
                 yield scheduler.Claim(
                     run.key, needs, drafted, begun, self._ledger.chain(run.key), run.data["lane"]
                 )
 
     def _action(self, run: Run) -> Action | None:
         """None for a run whose workflow this engine does not have."""
-        workflow = self._workflows.get(run.workflow)
-        action = workflow[run.step].action if workflow and run.step in workflow else None
+        workflow = self._workflows.of(run)
+        action = workflow[run.step].action if run.step in workflow else None
         return action if isinstance(action, Action) else None
 
     def _seat(self, run: Run, lane: int | None) -> Run:
-        run = self._ledger.apply(moves.seat(self._workflows[run.workflow], run, lane))
+        run = self._ledger.apply(moves.seat(self._workflows.of(run), run, lane))
         self._board(run)
         return run
 
     def _board(self, run: Run, *, recovering: bool = False) -> None:
-        workflow, action = self._workflows[run.workflow], self._action(run)
+        workflow, action = self._workflows.of(run), self._action(run)
         assert action
         context = Context(self.factory, workflow, run, workflow.data.model_validate(run.data))
         self._flights[run.key] = Flight(context, action, recovering)
@@ -327,7 +358,7 @@ class Engine:
             scripted=options.scripted,
             paused=self._paused,
             spent=self._allowance.spent(),
-            notices=[*filter(None, [factory.config_fault]), *self._last.notices],
+            notices=[*filter(None, [factory.config_fault, self._allowance.held]), *self._last.notices],
         )
         if said != self._line:
             self._line = said
@@ -349,6 +380,7 @@ class Engine:
             self._pool.shutdown(cancel_futures=True)
             for thread in self._threads:
                 thread.join(10)
+            self._watch.close()
             self._awake.release()
             servers.reap(factory)
             self._land_last()

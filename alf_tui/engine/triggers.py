@@ -4,6 +4,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime
+from functools import partial
 from typing import Literal, Protocol
 
 from cronsim import CronSim
@@ -67,7 +68,7 @@ class Trigger(ABC):
 
 
 def _each(found: Mapping[str, object], event: Callable[..., Event | None]) -> Facts:
-    return {name: lambda each=each: event(each) for name, each in found.items()}  # type: ignore[misc]
+    return {name: partial(event, each) for name, each in found.items()}
 
 
 @dataclass(frozen=True)

@@ -101,7 +101,7 @@ def open_engine(project: Project, options: Options) -> Engine:
             for fault in unknown_tasks(factory.config, factory.workflows):
                 raise UsageError(fault)
         watchers = [own, *(watcher(factory) for watcher in WATCHERS)]
-        engine = Engine(factory, options, list(factory.workflows.values()), watchers, held.release)
+        engine = Engine(factory, options, watchers, held.release)
         failed.pop_all()
     return engine
 

@@ -25,7 +25,9 @@ SHOWN = End("finished", flag=Flag.DONE)
 
 
 def engine(factory, workflows, starts, **options):
-    return Engine(Factory(factory.project), Options(**options), workflows, [lambda: starts])
+    made = Factory(factory.project)
+    made.workflows.replace(workflows)
+    return Engine(made, Options(**options), [lambda: starts])
 
 
 @contextmanager

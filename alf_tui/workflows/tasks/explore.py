@@ -101,7 +101,12 @@ def report(context: Context[Explore]) -> str:
     label_ticket(context, data.subject, [config.labels.waiting], [config.intake.label])
     if verdict.category == "easy":
         text = _body(context, verdict)
-        shown = {"title": data.heading, "text": f"{text}\n\n---\n\n{said}", "risk": None, "tickets": []}
+        shown: dict[str, object] = {
+            "title": data.heading,
+            "text": f"{text}\n\n---\n\n{said}",
+            "risk": None,
+            "tickets": [],
+        }
         context.write("plan.json", json.dumps({**shown, "changes": changes(_under_title(data), text)}))
     return verdict.category
 
