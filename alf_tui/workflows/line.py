@@ -29,6 +29,7 @@ from alf_tui.workflows import (
     request,
     retro,
     review,
+    runner,
     tasks,
     ticket,
     verify,
@@ -69,6 +70,7 @@ WATCHERS = (
     *preview.WATCHERS,
     *retro.WATCHERS,
     *intake.WATCHERS,
+    *runner.WATCHERS,
     lambda factory: partial(awaited, factory),
     TaskWatcher,
 )

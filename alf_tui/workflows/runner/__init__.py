@@ -1,0 +1,3 @@
+"""The line on a runner."""
+
+WATCHERS = ()
