@@ -48,7 +48,8 @@ class MatrixScreen(Proving, RunView):
         self._page = Page()
         self.panes, self._table.lit = (self._table, self._page), True
         self.shown: Matrix | None = None
-        self._column = 0
+        self._column = self._width = 0
+        self._names: Sequence[str] = ()  # of the columns
 
     def body(self) -> Iterable[Widget]:
         return self._table, self._page
@@ -68,6 +69,9 @@ class MatrixScreen(Proving, RunView):
         if not shown or shown == before:
             return
         self.shown, self._column = shown, min(self._column, len(shown.states) - 1)
+        self._names = [_short(name) for name in shown.states]
+        longest = max(cells(said(part)) for name in self._names for part in name.split(", "))
+        self._width = min(max(longest, _COLUMN[0]), _COLUMN[1])
         verdict = f"{shown.verdict.capitalize()}: {shown.why}" if shown.verdict else "No verdict yet"
         self._table.heading = said(verdict, _VERDICTS.get(shown.verdict or "", "warning bold"))
         self._table.footing = said(f"{count(len(shown.drafts), 'draft')} at {shown.commit[:7]}", "muted")
@@ -88,10 +92,7 @@ class MatrixScreen(Proving, RunView):
 
     def _layout(self, room: int) -> tuple[range, int, int]:
         """The columns in sight, the width of each, and what is left for a journey."""
-        assert self.shown
-        states = self.shown.states
-        longest = max(cells(said(part)) for name in states for part in name.split(", "))
-        width = min(max(longest, _COLUMN[0]), _COLUMN[1])
+        states, width = self._names, self._width
         many = min(max((room - _JOURNEY) // (width + GAP), 1), len(states))
         first = max(0, min(self._column - many // 2, len(states) - many))
         return range(first, first + many), width, max(room - many * (width + GAP), 0)
@@ -105,8 +106,8 @@ class MatrixScreen(Proving, RunView):
             return ()
         columns, width, _ = self._layout(room)
         names = [
-            wrap(said(_short(name), "bold" if column == self._column else "muted"), width)
-            for column, name in enumerate(shown.states)
+            wrap(said(name, "bold" if column == self._column else "muted"), width)
+            for column, name in enumerate(self._names)
         ]
         hidden = len(columns) < len(shown.states)
         where = f"  (states {columns[0] + 1}-{columns[-1] + 1} of {len(shown.states)})" * hidden
@@ -213,11 +214,12 @@ class MatrixScreen(Proving, RunView):
 
 
 def _short(state: str) -> str:
-    """Of several flags, a column names those that are not off."""
+    """Of several flags, a column names the one that is not off."""
     parts = state.split(", ")
     if len(parts) == 1:
         return state
-    return ", ".join(part for part in parts if not part.endswith(" off")) or "all off"
+    named = [part for part in parts if not part.endswith(" off")]
+    return "all off" if not named else named[0] if len(named) == 1 else "all on"
 
 
 def _name(artefact: str) -> str:
