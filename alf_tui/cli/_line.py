@@ -62,6 +62,7 @@ def headless(project: "Project", options: "Options") -> "Board":
 
     from alf_tui.store.board import BoardReader
     from alf_tui.store.database import Store
+    from alf_tui.store.notices import Terminal
     from alf_tui.workflows.line import open_engine
 
     engine, caught = open_engine(project, options), threading.Event()
@@ -78,12 +79,21 @@ def headless(project: "Project", options: "Options") -> "Board":
     reader = BoardReader(Store(project))
     board = reader.read()
     told = {f"{row.key} {row.flag}": row.says for row in board.rows}
+    terminal = Terminal()
+
+    def ring(board: "Board") -> None:
+        if sys.stderr.isatty():
+            with suppress(OSError):
+                click.echo(terminal.escapes(board), err=True, nl=False, color=True)
+
+    ring(board)
     with ThreadPoolExecutor(1) as pool:
         running = pool.submit(engine.run)
         try:
             while not wait([running], 0.5).done:
                 if board is not (board := reader.read()):
                     told = _tell(board, told)
+                    ring(board)
         finally:
             engine.stop(workers=False)
     for number, handler in handlers.items():
@@ -92,7 +102,8 @@ def headless(project: "Project", options: "Options") -> "Board":
     if caught.is_set():
         click.echo("Stopped. The same command goes on from here.", err=True)
         sys.exit(Exit.INTERRUPTED)
-    return reader.read()
+    ring(board := reader.read())
+    return board
 
 
 def errand(workflow: str, name: str, **data: object) -> tuple["Store", str, "Board"]:

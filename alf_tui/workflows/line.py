@@ -24,6 +24,7 @@ from alf_tui.workflows import (
     docs,
     guardian,
     intake,
+    notify,
     preview,
     repair,
     request,
@@ -73,6 +74,7 @@ WATCHERS = (
     *runner.WATCHERS,
     lambda factory: partial(awaited, factory),
     TaskWatcher,
+    notify.NoticeWatcher,
 )
 
 

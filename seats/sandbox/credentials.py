@@ -60,7 +60,7 @@ def is_secret(name: str, value: str) -> bool:
     if name.upper().endswith("_PROXY") and "TOKEN" not in name.upper():
         return False
     by_value = _TOKEN.search(value) or _WEB_LOGIN.search(value) or "PRIVATE KEY-----" in value
-    return bool(_SECRET_NAME.search(name) or by_value)
+    return bool(_SECRET_NAME.search(name) or by_value) or name == "ALF_NOTIFY"
 
 
 def xdg(variable: str, default: str) -> str:
