@@ -24,11 +24,16 @@ screenshot: .venv/installed
 tools:
 	mkdir -p .tools && cp tests/support/tools.json .tools/package.json
 	npm install --silent --no-audit --no-fund --no-package-lock --prefix .tools
-	@if command -v micromamba >/dev/null; then $(MAKE) .tools/conda/installed; \
-	else echo "micromamba is not installed, so the tests of GitHub and Gitea will skip"; fi
+	@if command -v micromamba >/dev/null; then $(MAKE) .tools/conda/installed .tools/node/installed; \
+	else echo "micromamba is not installed, so the tests of the forges and of some agents will skip"; fi
 
 .tools/conda/installed: tests/support/forges.txt
 	micromamba create -q -y -p $(CURDIR)/.tools/conda -c conda-forge -f $<
+	touch $@
+
+# Kimi and pi need a newer node than Debian's.
+.tools/node/installed:
+	micromamba create -q -y -p $(CURDIR)/.tools/node -c conda-forge nodejs=24.16.0
 	touch $@
 
 pin: | $(UV)

@@ -21,7 +21,8 @@ _GIT = (2, 38)
 
 
 @click.command("doctor")
-def command() -> None:
+@click.option("--live", is_flag=True, help="Give each agent one tiny real task in the sandbox. It is billed.")
+def command(live: bool) -> None:
     """Check git, the agents, the sandbox and your checks.
 
     Exits with 2 if the line cannot work, and with 3 if only the setup or a check fails.
@@ -31,7 +32,7 @@ def command() -> None:
 
     project = Project.find()
     with trial(project) as tried:
-        works = [report(lines(tried)) for lines in (_repository, _sandbox, _agents)]
+        works = [report(lines) for lines in (_repository(tried), _sandbox(tried), _agents(tried, live))]
         green = report(checks(project, tried))
     sys.exit(Exit.USAGE if not all(works) else Exit.DONE if green else Exit.NEEDS_PERSON)
 
@@ -91,25 +92,28 @@ def _sandbox(tried: "Trial") -> Iterator[Line]:
     yield from ((None, f"sandbox {sandbox.name}: {gap}") for gap in sandbox.gaps())
 
 
-def _agents(tried: "Trial") -> Iterator[Line]:
+def _agents(tried: "Trial", live: bool) -> Iterator[Line]:
     from seats.agents.registry import ADAPTERS
 
     config, vendors = tried.factory.config, {}
     for name, entry in config.agents.items():
         agent, adapter = entry.pinned(name), ADAPTERS[entry.cli]
         found = adapter.probe(agent)
-        about = (
-            ", ".join(filter(None, [found.version, agent.model, agent.effort, found.detail])) or agent.vendor
-        )
+        model = f"{agent.model} by {agent.vendor}" if agent.model else agent.vendor
+        about = ", ".join(filter(None, [found.version, model, agent.effort, found.detail]))
         yield (
             (True, f"{name}: {about}")
             if found.signed_in
-            else (None, f"{name} is passed over: {found.detail}")
+            else (None, f"{name} is passed over: {'; '.join(filter(None, [found.version, found.detail]))}")
         )
         starts, said = tried.starts(agent) if found.installed and adapter.program else (True, "")
         if said:
             yield starts, said
-        if found.signed_in and starts:
+        works = found.signed_in and starts
+        if live and works:
+            works, said = tried.works(agent)
+            yield works, said
+        if works:
             vendors[name] = agent.vendor
     able = {
         role: [name for name in config.role(role, writes=role == "developer").agents if name in vendors]

@@ -4,6 +4,7 @@ from pydantic import model_validator
 
 from alf_tui.config.kinds import Section, Words
 from seats.agents.adapter import Agent
+from seats.agents.makers import maker
 from seats.agents.registry import ADAPTERS
 
 
@@ -24,18 +25,14 @@ class AgentConfig(Section):
         adapter = ADAPTERS[self.cli]
         if not (self.command or adapter.program):
             raise ValueError("name its program, as in `command: [python3, /opt/agent.py]`")
-        if not (self.vendor or adapter.vendor):
-            raise ValueError("name its `vendor`, so that another vendor can review its work")
+        if not self.pinned("").vendor:
+            raise ValueError(
+                "name its `vendor`, the maker of its model, so that another vendor can review its work"
+            )
         return self
 
     def pinned(self, name: str) -> Agent:
         adapter = ADAPTERS[self.cli]
-        vendor = (self.vendor or adapter.vendor or "").casefold()
-        return Agent(
-            name,
-            self.cli,
-            vendor,
-            self.model or adapter.model,
-            self.effort or adapter.effort,
-            tuple(self.command),
-        )
+        model = self.model or adapter.model
+        vendor = (self.vendor or maker(model) or adapter.vendor or "").casefold()
+        return Agent(name, self.cli, vendor, model, self.effort or adapter.effort, tuple(self.command))

@@ -28,6 +28,11 @@ def cast(context: Context[Any], name: str, role: Role, *, writes: bool, reviews:
     names = [crew.pins[name]] if name in crew.pins else crew.routes.get(name) or role.agents
     present = installed(factory.config, names)
     unfit = {each: "not installed" for each in names if all(agent.name != each for agent in present)}
+    unfit |= {
+        agent.name: why
+        for agent in present
+        if (why := _obstacle(context, agent, role, judges=reviews or not writes))
+    }
     unfit |= factory.signed_out
     able = [agent for agent in present if agent.name not in unfit]
     if not able:
@@ -57,6 +62,20 @@ def cast(context: Context[Any], name: str, role: Role, *, writes: bool, reviews:
     first = min(able, key=lambda agent: limits[agent.name]).name
     clock = time.strftime("%a %H:%M", time.localtime(limits[first]))
     return Again(f"{first} is at its usage limit until {clock}", at=limits[first])
+
+
+def _obstacle(context: Context[Any], agent: Agent, role: Role, *, judges: bool) -> str | None:
+    adapter, work = ADAPTERS[agent.cli], context.data.work
+    if role.mcp and not adapter.takes_mcp:
+        return "unable to use the role's MCP servers"
+    if judges and adapter.obeys and work.base:
+        # From the trunk, since the drafts that this one stands on are agents' work too.
+        repository = context.factory.repository
+        start = repository.fork(context.factory.trunk.tip(), work.tip) or work.base.commit
+        for path in repository.changed(start, work.tip):
+            if path.rpartition("/")[2].casefold() in adapter.obeys:
+                return f"bound to obey {path}, which the work changes"
+    return None
 
 
 def _apart(agents: Sequence[Agent], vendors: Collection[str]) -> list[Agent]:

@@ -2,10 +2,11 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import replace
 
 from filelock import FileLock
 
-from alf_tui.engine import checks, jobs, seating
+from alf_tui.engine import audit, checks, jobs, seating
 from alf_tui.engine.context import Context
 from alf_tui.engine.data import Data
 from alf_tui.engine.factory import Factory
@@ -13,14 +14,31 @@ from alf_tui.engine.workflow import End, Step, Stop, Wait, Workflow
 from alf_tui.project import Project
 from alf_tui.store.runs import Run
 from seats import files
-from seats.agents.adapter import Agent
+from seats.agents.adapter import Agent, Request
 from seats.agents.registry import ADAPTERS
+from seats.agents.schema import resembles
 from seats.git import GitError
-from seats.jobs.spec import Caps
+from seats.jobs.spec import Caps, Report
 from seats.sandbox.proof import prove
 
 Finding = tuple[bool, str]
 _WORKFLOW = Workflow("trial", Data, [Step("try", Wait(), {"done": End()})])
+_FILE = "alf-trial.txt"
+_TASK = (
+    f"This tries your set-up. With one shell command, write the word `ready` to {_FILE} at the top of the"
+    ' repository. Read nothing and change nothing else. Then end with the JSON report {"status": "done"}.'
+)
+_REPORT = {
+    "type": "object",
+    "properties": {"status": {"type": "string", "enum": ["done"]}},
+    "required": ["status"],
+}
+_CAPS = Caps(timeout=180, max_turns=8, max_usd=1)
+_TROUBLES = {
+    "signed_out": "is signed out",
+    "billing": "is out of credit",
+    "usage_limit": "is at its usage limit",
+}
 
 
 class Trial:
@@ -38,11 +56,55 @@ class Trial:
     def starts(self, agent: Agent) -> Finding:
         """Whether an installed CLI runs where the line will run it."""
         argv = [*(agent.command or [str(ADAPTERS[agent.cli].program)]), "--version"]
-        order = jobs.Order(argv, Caps(timeout=60), readable=jobs.programs(self.factory, agent))
+        task = self._task(agent)  # some do not start without their own folder
+        order = replace(task, argv=argv, stdin="", reader=None)
         done = jobs.run(self.context, agent.name, "check", self.seat, lambda: order)
         return (
             done.exit.ok,
             f"{agent.name} starts in a seat" if done.exit.ok else f"{agent.name}: {done.evidence()}",
+        )
+
+    def works(self, agent: Agent) -> Finding:
+        """Give it one tiny task as a Developer, with its real sign-in and model, and check the effect."""
+        factory, made = self.factory, self.seat.path / _FILE
+        files.remove(made)
+        done = jobs.run(self.context, f"{agent.name}-live", "agent", self.seat, lambda: self._task(agent))
+        tampered, report = audit.after(factory, done.job), done.exit.report or Report()
+        there = made.is_file()
+        files.remove(made)
+        if tampered:
+            fault = f"changed what is not its own, and it has been put back: {', '.join(tampered)}"
+        elif report.trouble:
+            fault = ": ".join(filter(None, [_TROUBLES.get(report.trouble, "failed"), report.detail]))
+        elif not done.exit.ok:
+            fault = f"failed: {done.outcome}"
+        elif not (report.envelope and resembles(report.envelope, _REPORT)):
+            fault = "gave no valid report"
+        elif not there:
+            fault = f"said that it was done, and did not write {_FILE}"
+        else:
+            cost = "an unknown cost" if report.cost_usd is None else f"${report.cost_usd:.2f}"
+            where = f"in {factory.sandbox.name}" if factory.sandbox.seals else "with no sandbox"
+            took = done.exit.ended - done.exit.started
+            return True, f"{agent.name} did a task {where}: {took:.0f} s, {cost}"
+        return False, f"{agent.name} {fault}\nIts transcript: {done.job.transcript}"
+
+    def _task(self, agent: Agent) -> jobs.Order:
+        factory, own = self.factory, self.factory.config.agents[agent.name]
+        inputs = factory.project.state / "inputs" / self.seat.name
+        inputs.mkdir(parents=True, exist_ok=True)
+        request = Request(_REPORT, inputs, True, factory.sandbox.seals, _CAPS, hook=factory.guard.hook)
+        launch = ADAPTERS[agent.cli].launch(agent, request)
+        return jobs.Order(
+            launch.argv,
+            _CAPS,
+            env={**launch.env, "ALF_ROLE": "developer", "ALF_STEP": "trial", "ALF_ROUND": "1"},
+            stdin=_TASK,
+            writable=[*own.writable, *launch.writable],
+            readable=[*jobs.programs(factory, agent), str(inputs)],
+            protected=launch.protected,
+            credentials=own.credentials,
+            reader=launch.reader,
         )
 
     def signs(self) -> Finding:

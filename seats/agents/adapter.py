@@ -54,10 +54,14 @@ class Presence:
 
 class Adapter(Protocol):
     program: str | None  # what to look for on PATH
-    vendor: str | None
-    model: str | None  # what `init` pins
+    vendor: str | None  # where the model's name does not tell
     effort: str | None
-    resumes: bool  # whether it keeps conversations
+    takes_mcp: bool  # whether a role's servers can be given to it
+    obeys: tuple[str, ...]  # names of files that it takes as instructions, even as a judge
+
+    @property
+    def model(self) -> str | None:
+        """What `init` pins."""
 
     def installed(self, agent: Agent) -> bool:
         """Quick: it starts no process."""

@@ -7,8 +7,20 @@ from pathlib import Path
 from typing import Any
 
 from seats.agents.adapter import Agent, Launch, Request
-from seats.agents.cli import Cli, EventReader, option, own_files, state_folder, text_of, variables
-from seats.agents.prices import price, total
+from seats.agents.cli import (
+    Cli,
+    EventReader,
+    by_key,
+    by_subscription,
+    option,
+    own_files,
+    settings_in,
+    state_folder,
+    subject,
+    text_of,
+    variables,
+)
+from seats.agents.prices import price, tokens, total
 from seats.jobs.reader import Note, amount, json_object
 from seats.jobs.spec import Trouble
 
@@ -62,8 +74,12 @@ class Claude(Cli):
         status = json_object(self.ask(agent, "auth", "status").stdout) or {}
         if not status.get("loggedIn"):
             return False, "sign in: claude auth login"
-        plan = status.get("subscriptionType")
-        return True, f"{plan} plan" if plan else str(status.get("authMethod", "")).replace("_", " ")
+        method = str(status.get("authMethod", "")).replace("_", " ")
+        if key := status.get("apiKeySource"):  # with no terminal it uses that, though a plan is signed in
+            return True, by_key(key)
+        if plan := status.get("subscriptionType"):
+            return True, by_subscription(f"{plan} plan")
+        return True, by_subscription(method) if method in ("claude.ai", "oauth token") else by_key(method)
 
     def launch(self, agent: Agent, request: Request) -> Launch:
         folder = state_folder("CLAUDE_CONFIG_DIR", ".claude")
@@ -106,10 +122,7 @@ class Claude(Cli):
 
 def _sign_in_settings(folder: Path) -> tuple[dict[str, Any], dict[str, str]]:
     """Of the person's settings and environment, only what reaches the model: no hooks, no permissions."""
-    try:
-        theirs = json_object((folder / "settings.json").read_text(errors="replace")) or {}
-    except OSError:
-        theirs = {}
+    theirs = settings_in(folder / "settings.json")
     source = {**os.environ, **{name: str(value) for name, value in (theirs.get("env") or {}).items()}}
     env = variables(source, *_SIGN_IN, *_SETTINGS)
     for switch, prefixes in _CLOUDS.items():
@@ -179,14 +192,8 @@ class ClaudeReader(EventReader):
     def _estimate(self, reply: dict[str, Any]) -> None:
         usage = reply["usage"]
         read, written = (usage.get(f"cache_{way}_input_tokens") or 0 for way in ("read", "creation"))
-        self._estimates[reply["id"]] = price(
-            reply["model"],
-            "anthropic",
-            input_tokens=usage["input_tokens"] + read + written,
-            cache_read_tokens=read,
-            cache_write_tokens=written,
-            output_tokens=usage["output_tokens"],
-        )
+        used = tokens(usage["input_tokens"], read, written, usage["output_tokens"])
+        self._estimates[reply["id"]] = price(reply["model"], "anthropic", **used)
         self.cost_usd = total([self._billed, *self._estimates.values()])
 
     def _conclude(self, result: dict[str, Any]) -> None:
@@ -223,5 +230,4 @@ def _said(blocks: list[dict[str, Any]]) -> Iterator[Note]:
             yield "message", block["text"]
         elif block["type"] == "tool_use":
             given = block["input"]
-            subject = next((given[key] for key in ("command", "file_path", "pattern") if key in given), None)
-            yield "tool", f"{block['name']} {subject or json.dumps(given, ensure_ascii=False)}"
+            yield "tool", f"{block['name']} {subject(given) or json.dumps(given, ensure_ascii=False)}"

@@ -5,6 +5,7 @@ import re
 import shutil
 import subprocess
 import time
+import tomllib
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
@@ -17,12 +18,14 @@ from seats.text import one_line
 _PROBE_SECONDS = 20
 # A person's settings may name a script or instructions that they keep beside them.
 _AUTHORED = (".sh", ".py", ".js", ".mjs", ".ts", ".md", ".toml")
+_SUBJECTS = ("command", "file_path", "filePath", "pattern", "path", "url")
 _REFUSALS = ("signed_out", "billing", "usage_limit", "conversation_lost")
 
 
 class Cli:
     program: str | None
-    resumes = True
+    takes_mcp = True
+    obeys: tuple[str, ...] = ()
     package: str  # on npm
 
     def installed(self, agent: Agent) -> bool:
@@ -30,7 +33,7 @@ class Cli:
 
     def probe(self, agent: Agent) -> Presence:
         try:
-            version = re.search(r"\d+\.\d+\S*", self.ask(agent, "--version").stdout)
+            version = re.search(r"\d+\.\d\S*(?<!\.)", self.ask(agent, "--version").stdout)
             signed_in, detail = self.sign_in(agent)
         except FileNotFoundError:
             return Presence(False, False, detail=f"install it: npm install -g {self.package}")
@@ -61,6 +64,27 @@ def state_folder(variable: str, default: str) -> Path:
     return Path(os.environ.get(variable) or Path.home() / default).absolute()
 
 
+def by_subscription(which: str) -> str:
+    return f"billed to a subscription ({which})"
+
+
+def by_key(which: str) -> str:
+    return f"billed to an API key ({which})"
+
+
+def settings_in(path: Path) -> dict[str, Any]:
+    """A CLI's TOML, or JSON that may have comments. What cannot be read is for the CLI to complain of."""
+    try:
+        text = path.read_text(encoding="utf-8-sig", errors="replace")
+        if path.suffix == ".toml":
+            return tomllib.loads(text)
+    except (OSError, ValueError):
+        return {}
+    for extra in (r"//[^\n]*|/\*.*?\*/", r",(?=\s*[}\]])"):
+        text = re.sub(rf'("(?:\\.|[^"\\])*")|{extra}', r"\1", text, flags=re.DOTALL)
+    return json_object(text) or {}
+
+
 def own_files(folder: Path, names: Iterable[str]) -> tuple[str, ...]:
     """Make the CLI's `folder` if absent, and list what in it must stay as the person left it."""
     folder.mkdir(mode=0o700, parents=True, exist_ok=True)
@@ -74,6 +98,12 @@ def variables(source: Mapping[str, str], *prefixes: str) -> dict[str, str]:
 
 def option(flag: str, value: object) -> list[str]:
     return [] if value is None else [flag, str(value)]
+
+
+def subject(given: object) -> str:
+    """Of a tool's arguments, the one that says most."""
+    found = (given.get(key) for key in _SUBJECTS) if isinstance(given, dict) else ()
+    return next((str(value) for value in found if value), "")
 
 
 def text_of(content: str | list[dict[str, Any]] | None) -> str:

@@ -3,7 +3,6 @@
 import json
 import os
 import re
-import tomllib
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 from datetime import datetime, timedelta
@@ -11,7 +10,18 @@ from pathlib import Path
 from typing import Any
 
 from seats.agents.adapter import Agent, Launch, Request
-from seats.agents.cli import Cli, EventReader, option, own_files, state_folder, text_of, variables
+from seats.agents.cli import (
+    Cli,
+    EventReader,
+    by_key,
+    by_subscription,
+    option,
+    own_files,
+    settings_in,
+    state_folder,
+    text_of,
+    variables,
+)
 from seats.agents.prices import price, total
 from seats.agents.schema import strict, without_filler, write_schema
 from seats.jobs.lines import Tail
@@ -65,13 +75,13 @@ class Codex(Cli):
         for name, provider in settings.get("model_providers", {}).items():
             if not provider.get("requires_openai_auth"):
                 key = provider.get("env_key")
-                return (False, f"set {key}") if key and key not in env else (True, f"provider {name}")
+                return (False, f"set {key}") if key and key not in env else (True, by_key(f"provider {name}"))
         if env.get("CODEX_API_KEY"):  # which `login status` does not see
-            return True, "api key"
+            return True, by_key("CODEX_API_KEY")
         status = self.ask(agent, "login", "status")
         if status.returncode:
             return False, "sign in: codex login"
-        return True, "ChatGPT plan" if "ChatGPT" in status.stderr else "api key"
+        return True, by_subscription("ChatGPT plan") if "ChatGPT" in status.stderr else by_key("stored")
 
     def launch(self, agent: Agent, request: Request) -> Launch:
         folder = state_folder("CODEX_HOME", ".codex")
@@ -110,10 +120,7 @@ class Codex(Cli):
 
 def _sign_in_settings(folder: Path) -> tuple[dict[str, Any], dict[str, str]]:
     """Of the person's settings and environment, only what reaches the model: no trust, hooks or servers."""
-    try:
-        theirs = tomllib.loads((folder / "config.toml").read_text(encoding="utf-8-sig"))
-    except (OSError, ValueError):
-        theirs = {}
+    theirs = settings_in(folder / "config.toml")
     settings = {key: theirs[key] for key in _SIGN_IN_SETTINGS if key in theirs}
     env = variables(os.environ, *_SIGN_IN)
     if env.get("OPENAI_BASE_URL"):

@@ -16,7 +16,8 @@ class Command:
     vendor: str | None = None
     model: str | None = None
     effort: str | None = None
-    resumes = False
+    takes_mcp = True  # they are its own affair
+    obeys: tuple[str, ...] = ()
 
     def installed(self, agent: Agent) -> bool:
         if not agent.command:

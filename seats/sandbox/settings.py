@@ -4,7 +4,7 @@ import glob
 import hashlib
 import os
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -24,6 +24,11 @@ _IN_HOME = (
     *(".profile", ".bash_profile", ".bashrc", ".zshenv", ".zprofile", ".zshrc"),
     *(".yarnrc", ".yarnrc.yml", ".cargo/config.toml", ".pip/pip.conf"),
 )
+_AGENT_HOMES = {
+    **dict.fromkeys(("COPILOT_HOME", "KIMI_CODE_HOME", "PI_CODING_AGENT_DIR"), ""),
+    "GEMINI_CLI_HOME": ".gemini",
+    "FACTORY_HOME_OVERRIDE": ".factory",
+}
 
 
 @dataclass
@@ -36,6 +41,19 @@ class Settings:
 def copies_folder(policy: Policy) -> str:
     """Beside the private folder and not in it, where a job could swap a copy for a link."""
     return f"{policy.private}.settings"
+
+
+def agent_stores(policy: Policy) -> Iterator[str]:
+    """Agents' folders that hold a sign-in. An agent's own job is granted its folder afterwards."""
+    yield from map(os.path.expanduser, ("~/.kimi", "~/.kimi-code"))
+    for variable, name in _AGENT_HOMES.items():
+        if os.path.isabs(place := os.environ.get(variable, "")):
+            yield os.path.join(place, name)
+    yield (opencode := f"{xdg('XDG_DATA_HOME', '.local/share')}/opencode")
+    if (
+        os.path.normpath(opencode) not in policy.writable
+    ):  # its settings may hold keys, and it only reads them
+        yield f"{xdg('XDG_CONFIG_HOME', '.config')}/opencode"
 
 
 def clean_settings(policy: Policy) -> Settings:

@@ -1,6 +1,7 @@
-"""A model server that plays a script, for Anthropic's Messages API and OpenAI's Responses API.
+"""A model server that plays a script, for Anthropic's Messages, OpenAI's Responses and Google's Gemini API.
 
 A script is a list of replies for each CLI; `tests.support.offline` runs a command line against one.
+But for claude and codex, a CLI's address begins with its name, since several speak the same API.
 Every reply is billed as 1,000 new input tokens, 200 cached ones and 50 of output.
 """
 
@@ -9,6 +10,21 @@ import threading
 import time
 import uuid
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+
+_SHELLS = {  # the tool, the argument that holds the command, and what else it must be given
+    "claude": ("Bash", "command", {}),
+    "codex": ("exec_command", "cmd", {}),
+    "gemini": ("run_shell_command", "command", {}),
+    "opencode": ("bash", "command", {"description": "A command"}),
+    "pi": ("bash", "command", {}),
+    "copilot": ("bash", "command", {"description": "A command"}),
+    "kimi": ("Bash", "command", {}),
+    "droid": (
+        "Execute",
+        "command",
+        {"summary": "A command", "riskLevel": "medium", "riskLevelReason": "Edits"},
+    ),
+}
 
 
 def shell(command):
@@ -28,9 +44,9 @@ def prose(text):
     return {"kind": "prose", "text": text}
 
 
-def http_error(status, times=1000):
+def http_error(status, times=1000, message="A scripted failure"):
     """The CLIs retry, so by default this answers every request from here on."""
-    return {"kind": "error", "status": status, "times": times}
+    return {"kind": "error", "status": status, "times": times, "message": message}
 
 
 def plan_limit(resets_at=0, *, seconds=0):
@@ -53,7 +69,7 @@ class ModelServer(ThreadingHTTPServer):
             self.requests.append({"cli": cli, "headers": headers, "body": body})
             script = self.scripts[cli]
             if not script:
-                return {**http_error(400), "message": f"The script for {cli} has run out"}
+                return http_error(400, message=f"The script for {cli} has run out")
             script[0]["times"] = script[0].get("times", 1) - 1
             return script[0] if script[0]["times"] else script.pop(0)
 
@@ -69,18 +85,23 @@ class _Handler(BaseHTTPRequestHandler):
 
     def do_POST(self):
         data = self.rfile.read(int(self.headers.get("Content-Length", 0)))
-        cli = {"/v1/messages": "claude", "/v1/responses": "codex"}.get(self.path.partition("?")[0])
-        if not cli:
+        path = self.path.partition("?")[0]
+        api = next((api for end, api in _APIS.items() if path.endswith(end)), None)
+        cli = {"/v1/messages": "claude", "/v1/responses": "codex"}.get(path) or path.split("/")[1]
+        if not api or cli not in self.server.scripts:
             return self._send(404)
         body = json.loads(data)
-        if cli == "claude" and not body.get("tools"):
+        if cli != "codex" and not body.get("tools"):
             reply = prose("ok")  # a side request, such as for a title
         else:
-            reply = self.server.next_reply(cli, {k.lower(): v for k, v in self.headers.items()}, body)
+            headers = {name.lower(): value for name, value in self.headers.items()}
+            reply = self.server.next_reply(cli, {**headers, ":path": path}, body)
         if reply["kind"] in ("error", "limit"):
             return self._send(*_failure(cli, reply))
-        events = (_messages if cli == "claude" else _responses)(reply, body, uuid.uuid4().hex)
-        text = "".join(f"event: {event['type']}\ndata: {json.dumps(event)}\n\n" for event in events)
+        text = "".join(
+            (f"event: {event['type']}\n" if "type" in event else "") + f"data: {json.dumps(event)}\n\n"
+            for event in api(_in_the_terms_of(cli, reply), body, uuid.uuid4().hex)
+        )
         return self._send(200, text, {"Content-Type": "text/event-stream"})
 
     def _send(self, status, text="{}", headers=None):
@@ -92,12 +113,24 @@ class _Handler(BaseHTTPRequestHandler):
         self.wfile.write(text.encode())
 
 
+def _in_the_terms_of(cli, reply):
+    """As prose, or as a call of one of that CLI's tools."""
+    if reply["kind"] == "shell":
+        name, key, more = _SHELLS[cli]
+        return tool(name, **{key: reply["command"]}, **more)
+    if reply["kind"] == "envelope" and cli == "claude":
+        return {**tool("StructuredOutput"), "arguments": reply["value"]}
+    return prose(json.dumps(reply["value"])) if reply["kind"] == "envelope" else reply
+
+
 def _failure(cli, reply):
     status, headers = reply.get("status", 429), {}
     kind = {401: "authentication_error", 429: "rate_limit_error"}.get(status, "invalid_request_error")
     error = {"type": kind, "message": reply.get("message", "A scripted failure")}
     resets_at = reply.get("resets_at") or int(time.time()) + reply.get("seconds", 0)
-    if reply["kind"] == "limit" and cli == "codex":
+    if cli == "gemini":
+        error = {"code": status, "message": error["message"]}
+    elif reply["kind"] == "limit" and cli == "codex":
         error = {"type": "usage_limit_reached", "plan_type": "plus", "resets_at": resets_at}
     elif reply["kind"] == "limit":
         limit = {"status": "rejected", "reset": resets_at, "representative-claim": "five_hour"}
@@ -106,10 +139,6 @@ def _failure(cli, reply):
 
 
 def _messages(reply, body, key):
-    if reply["kind"] == "shell":
-        reply = tool("Bash", command=reply["command"])
-    elif reply["kind"] == "envelope":
-        reply = {**tool("StructuredOutput"), "arguments": reply["value"]}
     if reply["kind"] == "prose":
         block, stop = {"type": "text", "text": ""}, "end_turn"
         delta = {"type": "text_delta", "text": reply["text"]}
@@ -132,10 +161,6 @@ def _messages(reply, body, key):
 
 
 def _responses(reply, body, key):
-    if reply["kind"] == "shell":
-        reply = tool("exec_command", cmd=reply["command"])
-    elif reply["kind"] == "envelope":
-        reply = prose(json.dumps(reply["value"]))
     if reply["kind"] == "prose":
         content = [{"type": "output_text", "text": reply["text"]}]
         item = {"type": "message", "role": "assistant", "id": f"msg_{key}", "content": content}
@@ -150,3 +175,14 @@ def _responses(reply, body, key):
         {"type": "response.output_item.done", "item": item},
         {"type": "response.completed", "response": {**response, "usage": {**usage, "total_tokens": 1250}}},
     ]
+
+
+def _contents(reply, body, key):
+    call = {"name": reply.get("name"), "args": reply.get("arguments")}
+    part = {"text": reply["text"]} if reply["kind"] == "prose" else {"functionCall": call}
+    usage = {"promptTokenCount": 1200, "cachedContentTokenCount": 200, "candidatesTokenCount": 50}
+    candidate = {"content": {"role": "model", "parts": [part]}, "finishReason": "STOP"}
+    return [{"candidates": [candidate], "usageMetadata": {**usage, "totalTokenCount": 1250}}]
+
+
+_APIS = {"/v1/messages": _messages, "/v1/responses": _responses, ":streamGenerateContent": _contents}

@@ -12,6 +12,7 @@ from seats.guard.install import install
 from seats.jobs.job import Job
 from seats.jobs.spec import JobSpec
 from seats.sandbox.choose import choose
+from seats.sandbox.credentials import is_secret
 from seats.sandbox.environment import environment
 from seats.sandbox.policy import Policy
 
@@ -20,7 +21,8 @@ agent, request, prompt, sandbox = pickle.loads((folder / "call").read_bytes())
 guard = install(folder / "guard")
 launch = ADAPTERS[agent.cli].launch(agent, replace(request, hook=guard.hook) if sandbox else request)
 argv, refusals = launch.argv, None
-env = {name: os.environ[name] for name in ("HOME", "PATH", "TMPDIR")}
+seeded = {path: path.read_bytes() for path in map(Path, launch.protected) if path.is_file()}
+env = {name: value for name, value in os.environ.items() if not is_secret(name, value)}
 if sandbox:
     checkout, private = seat.with_name("checkout"), seat.with_name("private")
     policy = Policy(
@@ -38,4 +40,4 @@ env |= {"CLAUDE_CODE_EFFORT_LEVEL": "low", "ANTHROPIC_MODEL": "haiku"} | launch.
 job, events = Job(folder), []
 job.start(JobSpec(argv, ".", env, prompt, request.caps, launch.reader, refusals))
 exit = job.wait(lambda batch, _: events.extend(batch), threading.Event())
-(folder / "call").write_bytes(pickle.dumps((exit, events, launch.argv, launch.protected)))
+(folder / "call").write_bytes(pickle.dumps((exit, events, launch.argv, launch.protected, seeded)))

@@ -1,23 +1,19 @@
 """The pinned `claude` and `codex`, run as jobs against the scripted model server."""
 
 import json
-import pickle
 import subprocess
 import sys
 import time
-from dataclasses import replace
 from pathlib import Path
-from types import SimpleNamespace
 
 import pytest
 
-from seats.agents.adapter import Agent, Request
 from seats.agents.registry import ADAPTERS
 from seats.agents.schema import strict
-from seats.jobs.job import Job
 from seats.jobs.spec import Caps
 from seats.sandbox.choose import NoSandbox, choose
-from tests.seats.agents.envelopes import DONE, REVIEW, REVIEW_IN_FULL, Outcome, Review
+from tests.seats.agents.calling import caller
+from tests.seats.agents.envelopes import DONE, REVIEW, REVIEW_IN_FULL, Review
 from tests.support.machine import missing
 from tests.support.model_server import envelope, http_error, plan_limit, prose, shell, tool
 from tests.support.offline import CLAUDE_PLAN, KEYS, NO_KEYS, URL, run_offline
@@ -36,10 +32,6 @@ print(json.dumps(vars(ADAPTERS[sys.argv[1]].probe(Agent("a", sys.argv[1], "v")))
 """
 
 
-def settings_in(home):
-    return {path: path.is_file() and path.read_bytes() for path in home.rglob("*")}
-
-
 @pytest.fixture(params=["claude", "codex"])
 def cli(request):
     return request.param
@@ -53,37 +45,7 @@ def seat(tmp_path):
 
 @pytest.fixture
 def call(cli, seat, home, tmp_path_factory):
-    def call(*script, prompt="Build it.", env=None, sandbox=None, model=None, **fields):
-        folder = tmp_path_factory.mktemp("job")
-        adapter = ADAPTERS[cli]
-        agent = Agent(cli, cli, adapter.vendor, model or adapter.model, adapter.effort)
-        request = Request(Outcome.model_json_schema(), folder / "in", True, True, Caps(timeout=60))
-        (folder / "call").write_bytes(pickle.dumps((agent, replace(request, **fields), prompt, sandbox)))
-        before = settings_in(home)
-        done = run_offline(
-            [sys.executable, "-I", Path(__file__).with_name("one_call.py"), folder],
-            cwd=seat,
-            home=home,
-            env=env,
-            **{cli: script},
-        )
-        assert done.returncode == 0, done.stderr
-        exit, events, argv, protected = pickle.loads((folder / "call").read_bytes())
-        print(Job(folder).transcript.read_text())
-        # A CLI that changed these by itself would fail the audit of every job.
-        changed = {path for path, _ in before.items() ^ settings_in(home).items()}
-        assert not {path for path in changed if any(map(path.is_relative_to, protected))}
-        return SimpleNamespace(
-            exit=exit,
-            report=exit.report,
-            events=events,
-            argv=argv,
-            folder=folder,
-            requests=done.requests[cli],
-            asked=json.dumps(done.requests[cli][-1:]),
-        )
-
-    return call
+    return caller(cli, seat, home, tmp_path_factory)
 
 
 def test_it_runs_and_resumes_and_each_call_costs_its_own(call, cli, seat, home):
@@ -292,4 +254,4 @@ def test_probe(cli, seat, home, signed_in):
     assert (presence["installed"], presence["signed_in"]) == (True, signed_in)
     assert presence["version"] in (Path(__file__).parents[2] / "support/tools.json").read_text()
     assert presence["version"]
-    assert ("api key" if signed_in else "login") in presence["detail"]
+    assert ("API key" if signed_in else "login") in presence["detail"]

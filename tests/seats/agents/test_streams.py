@@ -45,8 +45,11 @@ EXPECTED = {
     "codex-success": (HELLO, None, 3 * CODEX_REPLY),
     "codex-unreachable": (None, None, None),
     "codex-usage-limit": (None, "usage_limit", 0),
+    "pi-401": (None, "signed_out", 0),
+    "pi-success": (HELLO, None, 0.01008),
 }
-CAPTURED = sorted(path.stem for path in STREAMS.glob("*.jsonl") if path.stem.split("-")[0] in ADAPTERS)
+OWN_STREAMS = ("claude", "codex", "pi")  # the other CLIs share the protocol's reader
+CAPTURED = sorted(path.stem for path in STREAMS.glob("*.jsonl") if path.stem.split("-")[0] in OWN_STREAMS)
 
 
 def lines_of(name):
@@ -160,10 +163,12 @@ def at_work(cli):
     """Two turns and over a tenth of a cent, and then no result."""
     if cli == "command":
         return ['{"turns": 2, "cost_usd": 0.002}']
+    if cli == "acp":
+        return 2 * lines_of("opencode-acp")[:-1]
     return lines_of(f"{cli}-success")[:-1]
 
 
-@pytest.mark.parametrize("cli", ADAPTERS)
+@pytest.mark.parametrize("cli", [*OWN_STREAMS, "acp", "command"])
 @pytest.mark.parametrize(
     ("caps", "then", "ending"),
     [
