@@ -30,8 +30,8 @@ _FREE_BYTES = 16 << 20
 
 
 def open_seat(repository: Repository, project: Project, name: str) -> Seat:
-    """A Reviewer seat holds nothing of its own, so what is left there is never saved."""
-    return Seat(repository, project.state, name, writes=not name.startswith("Reviewer"))
+    """Only a Developer seat holds work of its own, so what is left in another is never saved."""
+    return Seat(repository, project.state, name, writes=name.startswith("Developer"))
 
 
 class Factory:

@@ -35,7 +35,6 @@ class Server:
 def take_seat(context: Context[Any]) -> Seat:
     """At the run's commit, without the data that the product left when it last ran."""
     seat = context.seat(writes=False)
-    seat.writes = False  # so what is left there is swept away, and not saved as somebody's work
     try:
         seating.prepare(context, seat, context.data.work.tip)
     except seating.SetupFailed as failure:
