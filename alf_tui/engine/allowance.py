@@ -30,17 +30,17 @@ class Allowance:
         midnight = datetime.combine(date.today(), time.min).timestamp()
         paid = tasks.spent(factory.store, since=midnight)
         drafting = {*ledger.open_drafts, *(key for key, run in ledger.active.items() if run.lane)}
-        drafts = sum(bool(run and run.data["chain"]) for run in map(ledger.get, drafting))
+        drafts = sum(bool(run and run.chain) for run in map(ledger.get, drafting))
         return paid < limits.usd_a_day, limits.open_drafts - drafts
 
     def ration(self, queue: Sequence[tuple[Run, str]]) -> list[tuple[Run, str]]:
         """Less the runs of standing tasks that are over their caps. A draft's own repairs go on."""
         self.held = None
-        if not any(run.data["chain"] and not run.card.pr for run, _ in queue):
+        if not any(run.chain and not run.card.pr for run, _ in queue):
             return list(queue)
         (money, room), let, limits = self._for_tasks(), [], self._factory.config.task_limits
         for run, needs in queue:
-            if run.data["chain"] and not run.card.pr and self._factory.ledger.settled(run.blockers):
+            if run.chain and not run.card.pr and self._factory.ledger.settled(run.blockers):
                 if not money:
                     self.held = (
                         f"Tasks wait until tomorrow: the ${limits.usd_a_day:g} of `task_limits` is spent."

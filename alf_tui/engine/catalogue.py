@@ -35,7 +35,7 @@ class Catalogue(Mapping[str, Workflow]):
     def of(self, run: Run) -> Workflow:
         """The very edition that the run is on."""
         workflow = self._settled.get(run.workflow)
-        return workflow if workflow and workflow.edition == run.data["edition"] else GONE
+        return workflow if workflow and workflow.edition == run.data.get("edition", "") else GONE
 
     def __getitem__(self, name: str) -> Workflow:
         return self._workflows[name]

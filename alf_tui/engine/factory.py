@@ -72,7 +72,7 @@ class Factory:
             return None
         drafted = filter(None, map(self.ledger.get, list(self.ledger.open_drafts)))
         return {name for name, _ in self.targets.started.values()} | {
-            run.target for run in drafted if run.data["chain"]
+            run.target for run in drafted if run.chain
         }
 
     def facts(self, kind: str) -> Facts:

@@ -143,7 +143,7 @@ class _Pull(Trigger):
             landed = [(run, run.data["work"]["landed"]) for run in world.runs() if run.card.pr]
             return _each(
                 {f"{run.card.pr} {at}": run for run, at in landed if bool(at) == (self.state == "merged")},
-                lambda run: Event(run.card.pr, run.data["chain"]),
+                lambda run: Event(run.card.pr, run.chain),
             )
         return _each(
             {pull.id: pull for pull in world.pulls() if pull.state == self.state},
@@ -174,9 +174,7 @@ class Outcome(Trigger):
             return run.reason.code if run.reason else run.card.says if run.status is Status.ENDED else None
 
         runs = (run for run in world.runs() if run.workflow == self.workflow and came(run) == self.outcome)
-        return _each(
-            {f"{run.key} {run.version}": run for run in runs}, lambda run: Event(run.key, run.data["chain"])
-        )
+        return _each({f"{run.key} {run.version}": run for run in runs}, lambda run: Event(run.key, run.chain))
 
 
 @dataclass(frozen=True)
@@ -188,7 +186,7 @@ class Failed(Trigger):
 
     def facts(self, world: World) -> Facts:
         def event(run: Run) -> Event | None:
-            return None if FAILURE in run.data["chain"] else Event(run.key, [*run.data["chain"], FAILURE])
+            return None if FAILURE in run.chain else Event(run.key, [*run.chain, FAILURE])
 
         failed = (run for run in world.runs() if run.reason and run.reason.code in _FAULTS)
         return _each({f"{run.key} {run.version}": run for run in failed}, event)

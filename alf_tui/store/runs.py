@@ -86,6 +86,12 @@ class Run:
     created: float = field(default_factory=time.time)
     updated: float = 0
 
+    @property
+    def chain(self) -> Sequence[str]:
+        """The standing tasks that led to it."""
+        chain: Sequence[str] = self.data.get("chain", ())
+        return chain
+
 
 @dataclass(frozen=True)
 class Note:

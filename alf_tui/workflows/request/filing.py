@@ -77,7 +77,7 @@ class SpecWatcher:
         for run in factory.ledger.of(NAME):
             origin, filed = factory.ledger.get(run.data["origin"] or ""), run.data["filed"]
             waits = origin is not None and origin.status is Status.WAITING
-            if waits and filed and run.data["chain"] and filed not in factory.targets.started:
+            if waits and filed and run.chain and filed not in factory.targets.started:
                 factory.targets.start(filed)  # a task's work goes on after a restart, with no target named
             if origin and waits and filed and factory.targets.is_done(factory.project.checkout, filed):
                 factory.targets.tracker(origin.target).close(origin.key.rpartition("/")[2])
