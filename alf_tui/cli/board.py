@@ -64,7 +64,8 @@ def conclude(board: "Board") -> None:
     click.echo(table(board))
     for row in board.rows:
         if row.card.question:
-            how = f"answer {row.key} TEXT" if "answer" in row.accepts else f"show|approve|reject {row.key}"
+            taken = "|".join(name for name in ("approve", "reject") if name in row.accepts) or "cancel"
+            how = f"answer {row.key} TEXT" if "answer" in row.accepts else f"show|{taken} {row.key}"
             choices = "".join(f"\n- {choice}" for choice in row.card.choices)
             click.echo(printable(f"\n{row.title}\n{row.card.question}{choices}\n(alf-tui {how})"))
     if any(row.needs_person for row in board.rows):

@@ -103,6 +103,8 @@ def _plain(node: yaml.Node, place: Place, lines: dict[Place, int], counter: Iter
             lines[*place, name] = line
             if value.tag != _NULL:
                 own[name] = _plain(value, (*place, name), lines, counter)
+            elif place == ("tasks",):
+                raise _mistake(line, f"say `{name}: on` or `{name}: off`.")
             elif place in (("checks",), ("agents",)):
                 raise _mistake(line, f"{name} is empty. Fill it in or remove it.")
     return merged | own

@@ -50,5 +50,6 @@ class TaskLimits(Section):
 
 class Labels(Section):
     ready: str = "alf:ready"
+    accepted: str = "alf:accepted"
     review: str = "alf:review"
     waiting: str = "alf:waiting"

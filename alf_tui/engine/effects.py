@@ -7,6 +7,7 @@ from alf_tui.engine import seating
 from alf_tui.engine.context import Context
 from alf_tui.engine.factory import Factory
 from alf_tui.forges.inbox import Entry, filed_as
+from alf_tui.forges.markup import digest
 from alf_tui.gates.secrets import redact
 from seats.text import printable
 
@@ -16,9 +17,10 @@ CAUSES = "cause"
 def file_ticket(
     context: Context[Any], title: str, body: str, labels: Collection[str] = (), *, key: str = ""
 ) -> Entry:
-    """Once for each key, which by default is the run's."""
-    factory, key = context.factory, key or context.key
-    _caused(context, f"filed {filed_as(key)}")
+    """Once for each key, which by default is the run's and the title."""
+    factory, key = context.factory, key or f"{context.key}/{digest(title)}"
+    for label in ("", *labels):
+        _caused(context, f"filed {filed_as(key)} {label.casefold()}".strip())
     return factory.inbox.file(public(factory, title), public(factory, body), labels, key=key)
 
 

@@ -15,6 +15,7 @@ class Firing(BaseModel):
     key: str  # its run's, chosen before the run exists, so that asking twice starts one
     subject: str
     chain: list[str]
+    reason: list[str] = []  # its trigger and the fact, where that may cease to hold while it waits
     released: bool = False
 
 
@@ -39,15 +40,21 @@ def notice(books: Books, workflow: Workflow, settings: Task, trigger: Trigger, w
     name, facts = _name(trigger, world), trigger.facts(world)
     begun = name in books.seen or trigger.standing
     new, books.seen[name] = trigger.sift(books.seen.get(name, []), list(facts))
-    for event in filter(None, (facts[fact]() for fact in new if begun)):
-        if workflow.name in event.chain or any(
-            each.subject == event.subject and not each.released for each in books.queue
+    books.queue = [
+        each for each in books.queue if each.released or each.reason[:1] != [name] or each.reason[1] in facts
+    ]
+    for fact in new if begun else ():
+        if (
+            not (event := facts[fact]())
+            or workflow.name in event.chain
+            or any(each.subject == event.subject and not each.released for each in books.queue)
         ):
             continue
         books.count += 1
         if books.count % (settings.every or workflow.every) == 0:
             chain = [*event.chain, workflow.name]
-            books.queue.append(Firing(key=_key(workflow, event.subject), subject=event.subject, chain=chain))
+            key, reason = _key(workflow, event.subject), [name, fact] * trigger.standing
+            books.queue.append(Firing(key=key, subject=event.subject, chain=chain, reason=reason))
 
 
 def forget_others(books: Books, current: Sequence[Trigger], world: World) -> None:

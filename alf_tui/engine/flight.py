@@ -28,7 +28,7 @@ class Flight:
             result = self._act()
             if self.recovering or isinstance(result, Stop):
                 jobs.adopt(self.context, abandon=True)  # any that this pass did not come to
-            self.result = result
+            self.result = self._misfit() or result
         except Left:
             pass
         except Exception as error:
@@ -42,12 +42,11 @@ class Flight:
         except Interrupted:
             return Again("interrupted")
         except Delayed as delay:  # like a crash: the step will run again from its top
-            context = self.context
-            context.data, context.notes = context.workflow.data.model_validate(context.run.data), []
+            self._take_back()
             return Again(str(delay), at=delay.until)
         except Stop as stop:
             return stop
-        except Exception as error:
+        except (Exception, SystemExit) as error:
             if is_disk_full(error) or self.context.factory.disk_full():
                 raise OSError(errno.ENOSPC, str(error)) from error
             return _failure(error)
@@ -60,6 +59,23 @@ class Flight:
             start.data.chain = list(self.context.data.chain)
         return Result(result) if isinstance(result, str) else result
 
+    def _misfit(self) -> Stop | None:
+        """A person's own step may leave data that could be stored, and never loaded again."""
+        workflow = self.context.workflow
+        try:
+            if workflow.edition:
+                workflow.data.model_validate(self.context.data.model_dump(mode="json", warnings=False))
+        except (ValueError, AttributeError) as error:
+            self._take_back()
+            return Stop(
+                "cannot_start", f"The step left data that does not fit its model\n{error}", failed=True
+            )
+        return None
+
+    def _take_back(self) -> None:
+        context = self.context
+        context.data, context.notes = context.workflow.data.model_validate(context.run.data), []
+
 
 def is_disk_full(error: BaseException) -> bool:
     if isinstance(error, sqlite3.Error):
@@ -67,7 +83,7 @@ def is_disk_full(error: BaseException) -> bool:
     return isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT)
 
 
-def _failure(error: Exception) -> Stop:
+def _failure(error: BaseException) -> Stop:
     """One run that cannot go on must not stop the rest."""
     if isinstance(error, UsageError | GitError | OSError):
         return Stop("cannot_start", str(error), failed=not isinstance(error, UsageError))

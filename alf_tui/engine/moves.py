@@ -126,6 +126,20 @@ def expire(workflow: Workflow, run: Run, now: float) -> Move:
 def _follow(
     workflow: Workflow, run: Run, data: Data, edge: Edge, text: str, now: float, *, keep_call: bool = False
 ) -> Move:
+    try:
+        return _lead(workflow, run, data, edge, text, now, keep_call)
+    except Exception as error:  # a step's words may be the person's own code, which must not stop the line
+        return _park(
+            workflow,
+            run,
+            data,
+            Stop("cannot_start", f"The step after {run.step} cannot be shown: {error!r}", failed=True),
+        )
+
+
+def _lead(
+    workflow: Workflow, run: Run, data: Data, edge: Edge, text: str, now: float, keep_call: bool
+) -> Move:
     if not keep_call:
         data.crew.complaint, data.crew.rejected, data.crew.corrections = "", "", 0
     while isinstance(edge, Loop):
@@ -153,7 +167,11 @@ def _follow(
             choices = wait.choices(data) if callable(wait.choices) else wait.choices
             asked = _text(wait.question, data)
             card = replace(
-                card, flag=Flag.ASK, question=asked, choices=choices, next=card.next or "needs you"
+                card,
+                flag=Flag.ASK,
+                question=asked,
+                choices=list(map(str, choices)),
+                next=card.next or "needs you",
             )
         waiting = _halted(run, Status.WAITING, deadline=deadline, settled=wait.settled)
         return Move(_shown(workflow, waiting, data, card), [Note(run.key, "wait", step.name, card.says)])
@@ -213,4 +231,4 @@ def _shown(workflow: Workflow, run: Run, data: Data, card: Card) -> Run:
 
 
 def _text(text: Text, data: Data) -> str:
-    return text(data) if callable(text) else text
+    return str(text(data)) if callable(text) else text

@@ -3,7 +3,27 @@
 from collections.abc import Iterator
 
 from alf_tui.engine.states import State
+from alf_tui.engine.triggers import Trigger
 from alf_tui.engine.workflow import Action, End, Park, Step, Wait, Workflow, ends
+
+
+def misspelt(workflow: Workflow) -> Iterator[str]:
+    """What a type checker would have said, and waits for what nobody can send."""
+    if not (
+        isinstance(workflow.when, list | tuple) and all(isinstance(each, Trigger) for each in workflow.when)
+    ):
+        yield "`when` must be a list of triggers, as in `when=[TicketCreated()]`"
+    if not (isinstance(workflow.every, int) and workflow.every > 0):
+        yield "`every` must be a number from 1"
+    for step in workflow.steps:
+        if not all(isinstance(end, str | Park | End) for edge in step.next.values() for end in ends(edge)):
+            yield f"each outcome of {step.name} must lead to a step's name, `End()`, `Park(code)` or a `Loop`"
+        if not isinstance(wait := step.action, Wait):
+            continue
+        if not isinstance(wait.seconds, int | float | None):
+            yield f"the `seconds` of {step.name} must be a number"
+        if not wait.until and (odd := step.next.keys() - {"approve", "reject", "answer", "deadline"}):
+            yield f"nothing can give {step.name} the outcome {min(odd)}. A choice comes as `answer`"
 
 
 def dead_ends(workflow: Workflow) -> Iterator[str]:

@@ -16,6 +16,7 @@ from alf_tui.forges.inbox import Entry
 from alf_tui.store.runs import Run, Status
 
 FAILURE = "a failure"  # in a chain, after a run that failed
+_TICKET, _PULL, _RUN = "a ticket's number", "a pull request's number", "a run's key"
 _FAULTS = ("cap", "died", "silent", "no_report", "cannot_start")
 
 Label = str | Callable[[Config], str]
@@ -53,6 +54,7 @@ Facts = Mapping[str, Callable[[], Event | None]]
 
 class Trigger(ABC):
     standing = False  # whether what holds already when the task is turned on is an event too
+    subject = ""  # what its events name
 
     @abstractmethod
     def says(self, config: Config) -> str: ...
@@ -76,6 +78,10 @@ class _Labelled(Trigger):
     label: Label
     standing = True
 
+    def __post_init__(self) -> None:
+        if not (callable(self.label) or isinstance(self.label, str)):
+            raise TypeError("give one label, as text")
+
     def name(self, config: Config) -> str:
         return (self.label(config) if callable(self.label) else self.label).casefold()
 
@@ -86,6 +92,8 @@ class _Labelled(Trigger):
 @dataclass(frozen=True)
 class TicketCreated(Trigger):
     """One that comes with a label of the line's has been told where to go, and is left to that label."""
+
+    subject = _TICKET
 
     def says(self, config: Config) -> str:
         return "a ticket is created"
@@ -100,10 +108,13 @@ class TicketCreated(Trigger):
         def event(ticket: Entry) -> Event | None:
             return None if ticket.labels & own else Event(ticket.id, world.cause(f"filed {ticket.filed}"))
 
-        return _each({ticket.id: ticket for ticket in world.tickets()}, event)
+        # An editor makes a file before there is anything in it.
+        return _each({ticket.id: ticket for ticket in world.tickets() if ticket.text.strip()}, event)
 
 
 class TicketLabelled(_Labelled):
+    subject = _TICKET
+
     def says(self, config: Config) -> str:
         return f"a ticket is labelled {self.name(config)}"
 
@@ -111,11 +122,15 @@ class TicketLabelled(_Labelled):
         label = self.name(world.config)
         return _each(
             {ticket.id: ticket for ticket in world.tickets() if label in ticket.labels},
-            lambda each: Event(each.id, world.cause(f"ticket {each.id} {label}", f"filed {each.filed}")),
+            lambda each: Event(
+                each.id, world.cause(f"ticket {each.id} {label}", f"filed {each.filed} {label}")
+            ),
         )
 
 
 class PullLabelled(_Labelled):
+    subject = _PULL
+
     def says(self, config: Config) -> str:
         return f"a pull request is labelled {self.name(config)}"
 
@@ -132,7 +147,7 @@ class _Pull(Trigger):
     """Of the line's own drafts, or of trusted people's pull requests."""
 
     by: Whose = "people"
-    state = "open"
+    state, subject = "open", _PULL
 
     def says(self, config: Config) -> str:
         whose = "a draft of the line's" if self.by == "line" else "a pull request"
@@ -165,6 +180,7 @@ class Outcome(Trigger):
 
     workflow: str
     outcome: str
+    subject = _RUN
 
     def says(self, config: Config) -> str:
         return f"{self.workflow} ends as {self.outcome}"
@@ -180,6 +196,8 @@ class Outcome(Trigger):
 @dataclass(frozen=True)
 class Failed(Trigger):
     """A run parks for a fault of its worker's or the line's. What that leads to may fail, and is no event."""
+
+    subject = _RUN
 
     def says(self, config: Config) -> str:
         return "a run fails"

@@ -52,7 +52,7 @@ def awaited(factory: Factory) -> Iterator[Signal | str]:
             try:
                 if outcome := until(factory, factory.ledger.read(run, factory.workflows[run.workflow].data)):
                     yield Signal(outcome, run.key, version=run.version)
-            except Exception as error:  # a person's own code must not stop the line
+            except (Exception, SystemExit) as error:  # a person's own code must not stop the line
                 yield f"{run.key} cannot tell whether its wait is over: {error!r}"
 
 

@@ -150,7 +150,7 @@ class Workflow:
     prompts: Sequence[Path] = ()  # the folders of its Agent steps' prompts
     when: Sequence["Trigger"] = ()  # makes it a standing task
     every: int = 1  # it runs for one event in so many
-    subject: str = ""  # what a person who starts it has to name, as in "a ticket's number"
+    subject: str | None = None  # what a person who starts it has to name; by default, what its trigger does
     edition: str = ""  # a digest of the file, for a person's own
 
     def __post_init__(self) -> None:

@@ -9,6 +9,8 @@ from alf_tui.store import commands
 from alf_tui.store.database import Store
 from seats.text import one_line
 
+_UNPRICED_USD = 1  # a cap has to hold for an agent that does not say what it costs
+
 
 @dataclass(frozen=True)
 class LastRun:
@@ -54,7 +56,7 @@ def start(store: Store, task: TaskRow, subject: str) -> str:
 
 
 def spent(store: Store, *, since: float) -> float:
-    """What the runs that tasks led to have cost, in jobs that ran after `since`."""
-    sql = """SELECT total(cost_usd) FROM jobs JOIN runs ON runs.key = jobs.run
-        WHERE (ended IS NULL OR ended >= ?) AND cost_usd AND json_array_length(data, '$.chain')"""
-    return float(store.query(sql, since)[0][0])
+    """What the agents of the runs that tasks led to have cost, in calls that ran after `since`."""
+    sql = """SELECT total(coalesce(cost_usd, ?)) FROM jobs JOIN runs ON runs.key = jobs.run
+        WHERE (ended IS NULL OR ended >= ?) AND kind = 'agent' AND json_array_length(data, '$.chain')"""
+    return float(store.query(sql, _UNPRICED_USD, since)[0][0])

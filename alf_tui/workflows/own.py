@@ -13,7 +13,7 @@ from pydantic import ValidationError
 
 from alf_tui.engine.catalogue import Catalogue
 from alf_tui.engine.data import Data
-from alf_tui.engine.soundness import dead_ends, unreviewed
+from alf_tui.engine.soundness import dead_ends, misspelt, unreviewed
 from alf_tui.engine.workflow import Workflow
 from alf_tui.errors import UsageError
 from alf_tui.project import Project
@@ -105,6 +105,7 @@ def _faults(workflow: Workflow, taken: Sequence[str]) -> Iterator[str]:
         workflow.data()
     except ValidationError as error:
         yield f"its data's field {error.errors()[0]['loc'][0]} needs a default"
+    yield from misspelt(workflow)
     yield from dead_ends(workflow)
     yield from unreviewed(workflow)
 

@@ -41,7 +41,9 @@ class World:
         self.labels, self.started, self.causes = {}, {}, {}
 
     def tickets(self):
-        return [Entry(id, id, "", "", "", frozenset(labels), True, id) for id, labels in self.labels.items()]
+        return [
+            Entry(id, id, "", "", "text", frozenset(labels), True, id) for id, labels in self.labels.items()
+        ]
 
     def runs(self):
         return list(self.started.values())
@@ -54,6 +56,7 @@ class World:
             if verb == "file":
                 number = str(len(self.labels) + 1)
                 self.labels[number], self.causes[f"filed {number}"] = {label} - {""}, fired.chain
+                self.causes[f"filed {number} {label}"] = fired.chain
             elif verb == "label":
                 self.labels["1"].add(label)
                 self.causes[f"ticket 1 {label}"] = fired.chain

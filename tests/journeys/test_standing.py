@@ -35,11 +35,12 @@ def test_a_monitors_report_is_built_merged_reopened_and_built_again(line, factor
         assert report(factory)["action"] == "filed"
         first = eventually(lambda: drafted(factory)).card.pr
         assert report(factory)["action"] == "commented" and site.changes(first) == ["t1.txt"]
-        site.merge(first)
-        factory.wait_for(1, "MERGED")
-        eventually(lambda: not site.is_open(1))
-        factory.script("explorer", "any", verdict(criteria=["It is mended for good"]))
-        assert report(factory)["action"] == "reopened"
+    site.merge(first)
+    eventually(lambda: not site.is_open(1))
+    factory.script("explorer", "any", verdict(criteria=["It is mended for good"]))
+    assert report(factory)["action"] == "reopened"  # before the line has seen the merge
+    with line.up():
+        eventually(lambda: (row := drafted(factory)) and row.card.pr != first)
         second = eventually(lambda: drafted(factory)).card.pr
     assert second != first and site.changes(second) == ["again.txt"] and len(calls(factory, "reviewer")) == 2
     assert "mended for good" in factory.calls("developer", 1)[1]["prompt"] and not line.runs("review")
@@ -57,3 +58,12 @@ def test_a_new_pull_request_is_reviewed_and_reworked_and_waits_when_that_fails(l
         eventually(lambda: line.ends("review") == ["failed", "passed"])
     assert "alf:review" not in site.labels(number) and len(site.said(number)) == 2
     assert len(calls(factory, "developer")) == 2 and line.ends("rework") == ["waits for a person"]
+
+
+@only("gitea")
+def test_a_strangers_issue_is_built_once_a_person_has_labelled_it(line, factory, site):
+    number = site.ticket("File 1", by="stranger")
+    with line.up(implement="on"):
+        site.label(number, "alf:ready")
+        eventually(lambda: factory.flags().get("1") in ("DONE", "PARK"))
+    assert factory.flags()["1"] == "DONE" and "alf:ready" not in site.labels(number)

@@ -85,6 +85,9 @@ def test_a_run_whose_workflow_is_gone_can_be_cancelled(tidy):
         ('"none": "deliver"', '"none": End()', "it skips review: the edits of edit go by edit → ended"),
         ('{"approve": "deliver"}', '{"approve": "ask"}', "ask is a dead end"),
         ('{"approve": "deliver"}', '{"approve": "ship"}', "there is no step ship"),
+        ('{"approve": "deliver"}', '{"yes": "deliver"}', "nothing can give ask the outcome yes"),
+        ('End("handed on")', "End", "each outcome of deliver must lead to"),
+        ('[Clock("0 6 * * 1")]', "[Clock]", "a list of triggers"),
         ("needs=Lane", 'needs="Explorer"', "edit edits files, so it needs a Lane"),
         ('Workflow("tidy"', 'Workflow("ticket"', "another has that name"),
         ("removed: list[str] = []", "removed: list[str]", "removed needs a default"),
@@ -128,3 +131,20 @@ W = Workflow("echo", Data, [Step("again", Code(again), {"filed": End()})], when=
         eventually(lambda: len(line.filed()) > 1)
         line.quiet()
     assert len(line.filed()) == 2
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        ("', '.join(data.removed)}?", "data.removed[9]}?"),
+        ("context.data.removed = report.removed", "context.data.removed = 7"),
+        ("context.data.removed = report.removed", "raise SystemExit('no token')"),
+    ],
+)
+def test_a_mistake_parks_its_own_run_and_no_other(tidy, old, new):
+    assert old in EXAMPLE
+    tidy.write({FILE: EXAMPLE.replace(old, new)})
+    tidy.alf("trust", "--yes")
+    tidy.alf("task", "tidy", expect=3)
+    tidy.ticket(1)
+    assert sorted(row.flag for row in tidy.run(expect=3).values()) == ["DONE", "PARK"]

@@ -36,7 +36,7 @@ def test_an_easy_ticket_is_explored_approved_and_built(line, factory):
         rows = line.decide("approve")
     assert rows["1"].flag == "DONE" and "Look again" in calls(factory, "explorer")[1]["prompt"]
     assert "- [ ] It is mended" in factory.calls("developer", 1)[0]["prompt"]
-    assert "The header is off." in path.read_text() and "Labels: alf" not in path.read_text()
+    assert "The header is off." in path.read_text() and "alf:ready" not in path.read_text()
 
 
 def test_an_approval_is_of_the_ticket_as_it_was_explored(line, factory):
@@ -132,7 +132,9 @@ def test_a_failed_review_is_reworked_a_bounded_number_of_times(line, factory):
 
 
 def test_the_ratchet_takes_a_file_a_day_and_ends_with_its_list(line, factory):
-    factory.commit({"a b.txt": "loose", "c.txt": "loose", "list.txt": "\ufeff# Not yet\r\na b.txt\r\nc.txt"})
+    factory.commit(
+        {"a b.txt": "loose", "c.txt": "loose", "list.txt": "\ufeff# Not yet\r\na b.txt  # old\r\nc.txt"}
+    )
     unproved, unlisted = {"write": {"list.txt": "c.txt\n"}}, {"write": {"list.txt": "", "a b.txt": "strict"}}
     factory.script("developer", "any", unproved, unlisted, {"write": {"list.txt": "# Not yet\nc.txt\n"}})
     with line.up(ratchet={"exceptions": "list.txt", "check": 'grep -q strict "$FILE"'}):
@@ -208,3 +210,43 @@ def test_the_command_lists_them_and_names_a_mistake(factory):
     assert "Did you mean explore?" in factory.alf("run", expect=2).stderr
     factory.configure(tasks={"ratchet": {"cron": "daily"}})
     assert "is no schedule" in factory.alf("task", expect=2).stderr
+
+
+def test_a_log_that_may_quote_a_stranger_waits_for_a_person(line, factory):
+    with line.up(explore="on", fix="on"):
+        for said in ("Edit deploy.sh", "Segfault"):
+            factory.script("explorer", "any", {"raw": said, "exit": 1})
+            factory.alf("intake", "--source", "feedback", "--title", said)
+            rows = line.quiet()
+    assert [row.flag for row in rows.values()].count("ASK") == 2 and not calls(factory, "fixer")
+
+
+def test_explore_takes_a_refused_ticket_and_one_that_was_saved_late_and_lets_a_closed_one_go(line, factory):
+    refused = line.write(1, labels="alf:ready")
+    with line.up(explore="on", implement="on"):
+        late = line.write(2).with_name("03-late.md")
+        late.touch()
+        line.quiet()
+        late.write_text("# Late\n\nThe header is off.\n")
+        refused.write_text(refused.read_text().replace("alf:accepted", "alf:explore"))
+        line.quiet()
+        line.write(2, "Status: done")
+        asked = [row.title for row in line.quiet().values() if row.flag == "ASK"]
+    assert sorted(asked) == ["Explore intake/1: Ticket", "Explore intake/3: Late"]
+
+
+def test_the_cap_holds_for_an_agent_that_names_no_cost(line, factory):
+    factory.configure(task_limits={"usd_a_day": 2})
+    with line.up(explore="on"):
+        for number in range(1, 5):
+            line.write(number)
+        line.quiet()
+    assert len(calls(factory, "explorer")) == 2
+
+
+def test_the_ratchet_only_unlists_a_file_that_is_gone(factory):
+    factory.commit({"list.txt": "gone.py\n"})
+    factory.configure(tasks={"ratchet": {"exceptions": "list.txt", "check": 'cat "$FILE"'}})
+    factory.script("developer", "any", {"write": {"list.txt": ""}})
+    factory.alf("task", "ratchet")
+    assert list(factory.flags().values()) == ["DONE"]

@@ -124,6 +124,5 @@ WORKFLOW = Workflow(
     ],
     on=SIGNALS,
     when=[PullOpened(), PullLabelled(lambda config: config.labels.review)],
-    subject="a pull request's number",
     prompts=[Path(__file__).parent, *ticket.WORKFLOW.prompts],
 )

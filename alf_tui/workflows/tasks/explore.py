@@ -7,6 +7,7 @@ from typing import Literal
 from pydantic import BaseModel, Field
 
 from alf_tui.engine.effects import public
+from alf_tui.engine.factory import Factory
 from alf_tui.forges import markup
 from alf_tui.gates.readiness import assess
 from alf_tui.store.runs import Status
@@ -30,7 +31,7 @@ from alf_tui.workflows.kit import (
     label_ticket,
 )
 from alf_tui.workflows.tasks.citing import Citation, unfounded
-from alf_tui.workflows.tasks.implement import TICKET, ticket_of
+from alf_tui.workflows.tasks.implement import ticket_of
 from seats.text import changes
 
 _SORTED = {
@@ -53,6 +54,7 @@ class Verdict(BaseModel):
 
 class Explore(Data):
     text: str = ""  # the ticket, as it was explored
+    key: str = ""
     heading: str = ""
     verdict: Verdict | None = None
     note: str = ""
@@ -61,7 +63,23 @@ class Explore(Data):
 def read(context: Context[Explore]) -> str:
     entry, data = ticket_of(context), context.data
     data.text, data.heading, data.note = entry.text, entry.title, context.signal.get("note", data.note)
-    return "read" if entry.open and entry.text and not _on_the_line(context, entry.key) else "left"
+    labelled, data.key = context.factory.config.intake.label.casefold() in entry.labels, entry.key
+    if not (entry.open and entry.text):
+        return "left"
+    if _on_the_line(context.factory, entry.key):
+        # A report may reopen a ticket before the line has seen its merge, so a label is never dropped.
+        return "busy" if labelled else "left"
+    return "read"
+
+
+def freed(factory: Factory, data: Explore) -> str | None:
+    return None if _on_the_line(factory, data.key) else "free"
+
+
+def overtaken(factory: Factory, data: Explore) -> str | None:
+    """While the person is asked, they may close the ticket or put it on the line themselves."""
+    is_open = any(entry.id == data.subject for entry in factory.inbox.entries())
+    return None if is_open and not ((run := factory.ledger.get(data.key)) and run.lane) else "overtaken"
 
 
 def holds(context: Context[Explore], verdict: Verdict) -> str:
@@ -84,7 +102,7 @@ def sorted_(context: Context[Explore], verdict: Verdict) -> str:
 def report(context: Context[Explore]) -> str:
     data, config, verdict = context.data, context.factory.config, context.data.verdict
     assert verdict
-    if _on_the_line(context, ticket_of(context).key):
+    if _on_the_line(context.factory, ticket_of(context).key):
         return "left"
     cited = "".join(f"\n- {each.shown()}" for each in verdict.evidence)
     said = f"**{_SORTED[verdict.category]}.** {markup.block(verdict.why)}\n{cited}"
@@ -114,7 +132,7 @@ def report(context: Context[Explore]) -> str:
 def make_ready(context: Context[Explore]) -> str:
     data, config, entry = context.data, context.factory.config, ticket_of(context)
     assert data.verdict
-    if not entry.open or _on_the_line(context, entry.key):
+    if not entry.open or _on_the_line(context.factory, entry.key):
         return "left"
     body = _body(context, data.verdict)
     now = parse_ticket(entry.text, entry.id, title=entry.title).essence
@@ -127,10 +145,13 @@ def make_ready(context: Context[Explore]) -> str:
     return "ready"
 
 
-def _on_the_line(context: Context[Explore], key: str) -> bool:
-    run = context.factory.ledger.get(key)
+def _on_the_line(factory: Factory, key: str) -> bool:
+    run = factory.ledger.get(key)
     return bool(
-        run and run.status is not Status.ENDED and not (run.reason and run.reason.code == "not_ready")
+        run
+        and run.status is not Status.ENDED
+        and run.step != "gate"
+        and not (run.reason and run.reason.code == "not_ready")
     )
 
 
@@ -155,7 +176,8 @@ WORKFLOW = Workflow(
     "explore",
     Explore,
     [
-        Step("read", Code(read), {"read": "explore", "left": _LEFT}),
+        Step("read", Code(read), {"read": "explore", "busy": "busy", "left": _LEFT}),
+        Step("busy", Wait(until=freed, flag=None), {"free": "read"}),
         Step(
             "explore",
             Agent("explorer", "explore.md", Verdict, sorted_, [holds], bare=True),
@@ -177,8 +199,8 @@ WORKFLOW = Workflow(
         ),
         Step(
             "ask",
-            Wait("Build this ticket?"),
-            {"approve": "ready", "reject": "read"},
+            Wait("Build this ticket?", until=overtaken),
+            {"approve": "ready", "reject": "read", "overtaken": _LEFT},
             says="criteria to approve",
         ),
         Step(
@@ -192,6 +214,5 @@ WORKFLOW = Workflow(
         ),
     ],
     when=[TicketCreated(), TicketLabelled(lambda config: config.intake.label)],
-    subject=TICKET,
     prompts=[Path(__file__).parent],
 )

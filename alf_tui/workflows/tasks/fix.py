@@ -1,10 +1,24 @@
 """Fix: a failed run's log becomes a ticket, and the line tries a draft for it."""
 
+import json
 import re
 
 from alf_tui.engine.data import Crew
 from alf_tui.forges import markup
-from alf_tui.workflows.kit import Code, Context, Data, End, Failed, Result, Step, Workflow, build, file_ticket
+from alf_tui.workflows.kit import (
+    Code,
+    Context,
+    Data,
+    End,
+    Failed,
+    Result,
+    Step,
+    Stop,
+    Wait,
+    Workflow,
+    build,
+    file_ticket,
+)
 
 _BOUNDARY = ["*", "!/.alf/**", "/.alf/prompts/also-*.md"]
 _LOG = 6000  # characters
@@ -31,25 +45,71 @@ the reason.
 """
 
 
-def file(context: Context[Data]) -> Result | str:
+class Fix(Data):
+    ticket: str = ""
+
+
+def file(context: Context[Fix]) -> str:
     run = context.factory.ledger.get(context.data.subject)
-    if not (run and run.reason):
+    if run is None:
+        raise Stop("not_ready", f"There is no run {context.data.subject}")
+    if not run.reason:
         return "recovered"
     reason, log = run.reason, run.reason.text[:_LOG]
     fence = "`" * max([3, *(len(each) + 1 for each in re.findall("`+", log))])
     body = _BODY.format(key=markup.code(run.key), step=reason.step, code=reason.code, fence=fence, log=log)
-    # By what went wrong, so that twenty runs that meet one fault make one ticket.
-    key = f"fix/{markup.digest(reason.code, run.card.says)}"
-    entry = file_ticket(
-        context, f"Failed run: {run.card.says}", body, [context.factory.config.labels.waiting], key=key
+    # By its summary and its last words, less numbers, so that all runs that meet one fault make one ticket.
+    lines = re.sub(r"\d+", "", reason.text.partition("\nThe whole log: ")[0]).strip().splitlines()
+    key, waiting = (
+        f"fix/{markup.digest(reason.code, *lines[:1], *lines[-1:])}",
+        context.factory.config.labels.waiting,
     )
-    if not entry.open or context.factory.ledger.get(entry.key):
+    entry = file_ticket(context, f"Failed run: {run.card.says}", body, [waiting], key=key)
+    context.data.ticket, context.data.title = entry.id, f"Fix {entry.key}: {entry.title}"
+    earlier = (each for each in context.factory.ledger.of(context.workflow.name) if each.key != context.key)
+    if not entry.open or any(each.data["ticket"] == entry.id for each in earlier):
         return "known"
+    context.write(
+        "plan.json", json.dumps({"title": entry.title, "text": entry.text, "risk": None, "tickets": []})
+    )
+    # Only a ticket's run reads nothing but accepted text. Any other's log may quote a stranger.
+    return "build" if run.workflow == "ticket" else "ask"
+
+
+def attempt(context: Context[Fix]) -> Result | str:
+    entry = context.factory.inbox.get(context.data.ticket)
+    if not (entry and entry.open):
+        return "closed"
     crew = Crew(parts={"developer": "fixer"}, boundary=_BOUNDARY)
-    return build(context, entry, "filed", crew=crew, optional=True)
+    return build(context, entry, "begun", crew=crew, optional=True)
 
 
-_ENDS = {"filed": End("filed"), "known": End("filed before"), "recovered": End("the run has gone on")}
 WORKFLOW = Workflow(
-    "fix", Data, [Step("file", Code(file), _ENDS)], when=[Failed()], subject="a parked run's key"
+    "fix",
+    Fix,
+    [
+        Step(
+            "file",
+            Code(file),
+            {
+                "build": "try",
+                "ask": "ask",
+                "known": End("filed before"),
+                "recovered": End("the run has gone on"),
+            },
+            needs="Fixer",  # one at a time, so that the second sees what the first filed
+        ),
+        Step(
+            "ask",
+            Wait("Give this log to an agent to fix?"),
+            {"approve": "try", "reject": End("filed")},
+            says="a fix to approve",
+        ),
+        Step(
+            "try",
+            Code(attempt),
+            {"begun": End("filed, and put on the line"), "closed": End("its ticket is closed")},
+        ),
+    ],
+    when=[Failed()],
 )

@@ -15,8 +15,6 @@ from alf_tui.workflows.kit import (
     label_ticket,
 )
 
-TICKET = "a ticket's number"
-
 
 def ticket_of(context: Context[Data]) -> Entry:
     """The run's subject, as it is now."""
@@ -36,15 +34,11 @@ def take(context: Context[Data]) -> Result | str:
     if not entry.open:
         return "closed"
     result = build(context, entry, "taken")
-    # The label has been obeyed. Left on, it would build the ticket unasked when that is reopened.
-    label_ticket(context, entry.id, remove=[labels.ready, labels.waiting])
+    # Left on, the label would build it again when it is reopened. With none, a stranger's is not trusted.
+    label_ticket(context, entry.id, [labels.accepted], [labels.ready, labels.waiting])
     return result
 
 
 _STEPS = [Step("take", Code(take), {"taken": End("put on the line"), "closed": End("its ticket is closed")})]
-IMPLEMENT = Workflow(
-    "implement", Data, _STEPS, when=[TicketLabelled(lambda config: config.labels.ready)], subject=TICKET
-)
-DECOMPOSE = Workflow(
-    "decompose", Data, _STEPS, when=[TicketLabelled(lambda config: config.planning.label)], subject=TICKET
-)
+IMPLEMENT = Workflow("implement", Data, _STEPS, when=[TicketLabelled(lambda config: config.labels.ready)])
+DECOMPOSE = Workflow("decompose", Data, _STEPS, when=[TicketLabelled(lambda config: config.planning.label)])

@@ -40,12 +40,13 @@ def listed(store: Store, config: Config, workflows: Mapping[str, Workflow]) -> l
             triggers, every = firing.triggers(workflow, settings), settings.every or workflow.every
             clocks = [each.next(time.time()) for each in triggers if isinstance(each, Clock) and on]
             when = ", or ".join(each.says(config) for each in triggers) or "you start it"
+            named = next((each.subject for each in workflow.when), "")
             rows.append(
                 TaskRow(
                     name,
                     on,
                     when + f" (one in {every})" * (every > 1),
-                    workflow.subject,
+                    named if workflow.subject is None else workflow.subject,
                     tasks.last_run(store, name),
                     min(clocks, default=None),
                     len((books.get(name) or {}).get("queue", ())),

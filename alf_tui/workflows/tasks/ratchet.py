@@ -1,5 +1,7 @@
 """Ratchet: one file a day comes off an exception list, and the stricter check is proved on it."""
 
+import posixpath
+import re
 import shlex
 
 from alf_tui.config.schema import Check
@@ -8,7 +10,7 @@ from alf_tui.store.runs import Status
 from alf_tui.workflows.kit import Clock, Code, Context, Data, End, Result, Step, Stop, Workflow, chore
 
 # The list's entries as `_entries` reads them, but for spaces around them.
-_BARE = r"LC_ALL=C tr -d ' \t\r\357\273\277' | grep -v -e '^#' -e '^$'"
+_BARE = r"LC_ALL=C sed 's/[[:space:]]#.*//' | LC_ALL=C tr -d ' \t\r\357\273\277' | grep -v -e '^#' -e '^$'"
 
 
 def pick(context: Context[Data]) -> Result | str:
@@ -41,26 +43,26 @@ def pick(context: Context[Data]) -> Result | str:
     path, name = min(free, key=awkward), shlex.quote(task.exceptions)
     entry = f"printf %s {shlex.quote(path)} | {_BARE}"
     rest = f'git show "$ALF_BASE":{name} | {_BARE} | grep -vxF -e "$({entry})"'
-    start = chore(
-        f"{context.key}-draft",
-        f"Take {path} off {task.exceptions}",
-        f"Remove the line `{path}` from `{task.exceptions}`, and change that file so that it passes the"
-        " stricter check. Keep its behaviour. Do not silence the check, or loosen its settings.",
-        [
-            f"`{path}` passes the stricter check",
-            f"`{task.exceptions}` has lost that line, and is otherwise the same",
-        ],
-        subject=path,
-        checks={
-            "stricter": Check(run=f"export FILE={shlex.quote(path)}; {task.check}"),
-            "off the list": Check(run=f'test -f {name} && test "$({rest})" = "$(cat {name} | {_BARE})"'),
-        },
-    )
+    checks = {"off the list": Check(run=f'test -f {name} && test "$({rest})" = "$(cat {name} | {_BARE})"')}
+    what = f"Remove the line of `{path}` from `{task.exceptions}`."
+    criteria = [f"`{task.exceptions}` has lost that line, and is otherwise the same"]
+    if re.search(r"[*?[]", path) or factory.repository.resolve(
+        f"{factory.trunk.tip()}:{posixpath.normpath(path)}"
+    ):
+        checks = {"stricter": Check(run=f"export FILE={shlex.quote(path)}; {task.check}"), **checks}
+        what += (
+            " Make that file pass the stricter check, with its behaviour as it is. Do not silence the check."
+        )
+        criteria.append(f"`{path}` passes the stricter check")
+    else:
+        what += " That file is gone, so nothing else has to change."
+    title = f"Take {path} off {task.exceptions}"
+    start = chore(f"{context.key}-draft", title, what, criteria, subject=path, checks=checks)
     return Result("picked", starts=[start])
 
 
 def _entries(text: str) -> list[str]:
-    lines = (line.strip() for line in text.removeprefix("\ufeff").splitlines())
+    lines = (re.sub(r"\s#.*", "", line).strip() for line in text.removeprefix("\ufeff").splitlines())
     return [line for line in lines if line and not line.startswith("#")]
 
 

@@ -63,5 +63,4 @@ WORKFLOW = Workflow(
     ],
     on=review.SIGNALS,
     when=[Outcome(review.WORKFLOW.name, review.FAILED)],
-    subject="a review's key",
 )

@@ -8,6 +8,7 @@ from alf_tui.engine.context import Context
 from alf_tui.engine.data import Crew
 from alf_tui.engine.workflow import Action, Result, Start, Stop, Text
 from alf_tui.forges.inbox import Entry
+from alf_tui.store.runs import Status
 from alf_tui.store.signals import Signal
 from alf_tui.tickets.ticket import Ticket
 from alf_tui.workflows.ticket import subjects
@@ -44,11 +45,10 @@ def build(context: Context[Any], entry: Entry, outcome: str, **more: object) -> 
     if (run := factory.ledger.get(entry.key)) is None:
         data = TicketData.model_validate({"title": entry.title, **dict(subject), **more})
         return Result(outcome, starts=[Start(NAME, entry.key, data, target)])
-    # One that was refused, or merged and reopened, goes through the gate again.
+    # One that was refused, or merged and reopened, goes through the gate again. A cancelled one is taken up.
+    name = "changed" if "changed" in run.accepts else "unpark" if run.status is Status.ENDED else None
     news = {"subject": subject.model_dump(mode="json"), "chain": context.data.chain}
-    return Result(
-        outcome, signals=[Signal("changed", run.key, news, run.version)] * ("changed" in run.accepts)
-    )
+    return Result(outcome, signals=[Signal(name, run.key, news, run.version)] if name else [])
 
 
 @dataclass

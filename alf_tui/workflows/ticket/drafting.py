@@ -92,11 +92,21 @@ def merged(context: Context[TicketData]) -> str:
     data = context.data
     data.work.landed, data.closed = context.signal["tip"], True
     try:
-        if context.run.target:
+        if context.run.target and not _reported_again(context):
             context.factory.targets.tracker(context.run.target).close(data.ticket.id)
     except UsageError as error:
         context.note("gate", str(error))
     return "landed"
+
+
+def _reported_again(context: Context[TicketData]) -> bool:
+    """A forge closes the issue as it merges, and a report may have reopened it since."""
+    factory, ticket = context.factory, context.data.ticket
+    label = factory.config.intake.label.casefold()
+    if label in ticket.traits.labels or not factory.targets.tracker(context.run.target).hosted:
+        return False
+    entry = factory.inbox.get(ticket.id)
+    return bool(entry and entry.key == context.key and entry.filed and label in entry.labels)
 
 
 def status(data: TicketData) -> str:
