@@ -94,6 +94,13 @@ def test_droid_does_not_judge_work_that_changes_the_instructions_it_would_obey(f
     assert "pi stands in as Reviewer: droid is bound to obey sub/AGENTS.md" in factory.body(1)
 
 
+def test_gemini_is_passed_over_for_a_role_with_mcp_servers(factory, alf):
+    cast(factory, ["judge"], ["gemini", "judge"])
+    factory.role("reviewer", mcp={"notes": {"command": "true"}})
+    alf("run", TARGET, gemini=[])
+    assert "gemini is unable to use the role's MCP servers" in factory.body(1)
+
+
 def test_init_finds_them_and_doctor_says_what_each_is_billed_to(factory, alf, home):
     factory.write({".alf/config.yaml": None})
     (home / ".local/share/opencode").mkdir(parents=True)
