@@ -31,7 +31,7 @@ COLUMNS = Columns(
         Column("SEAT", 11, needs=70),
         Column("STATE", 14, share=4),
         Column("NEXT", 12, share=2, needs=92),
-        Column("COST", 7, right=True),
+        Column("COST", 7, needs=50, right=True),
     )
 )
 ROW_KEYS = (  # the likeliest first, since a small terminal shows only seven
@@ -74,9 +74,11 @@ class BoardScreen(Errands, Proving):
     BoardScreen #under.-roomy { max-height: 50%; }
     BoardScreen #keys { width: 27; }
     BoardScreen.-wide #keys { width: 61; }
+    BoardScreen.-phone #keys { display: none; }
     """
     TAB = "board"
     HINTS = ("open", "next", "request", "start", "quit", "filter", "pause", "log", "trace", "palette")
+    TAPS = ("open", "approve", "answer", "retry", "note", "repair", "next", "request", "start")
 
     def __init__(self, client: Client) -> None:
         super().__init__(client)
@@ -94,9 +96,6 @@ class BoardScreen(Errands, Proving):
 
     def body(self) -> Iterable[Widget]:
         return self.table, self._under, self._summary
-
-    def tabs(self) -> Sequence[str]:
-        return "board", "seats"
 
     @property
     def row(self) -> Row | None:
@@ -225,6 +224,8 @@ class BoardScreen(Errands, Proving):
             [_Key(self.hint(name), self.actions[name].does) for name in names if not self.why_not(name)],
             keep_place=True,
         )
+        if self.upright:
+            self.footer.redraw()
 
     def _summarise(self, room: int) -> Sequence[Line]:
         board = self.client.board

@@ -4,7 +4,10 @@ from importlib import import_module
 
 from screens.view import View
 
-NAMES = ("board", "ticket", "plan", "log", "trace", "draft", "seats", "target", "welcome", "matrix", "stats")
+NAMES = (
+    *("board", "ticket", "plan", "log", "trace", "draft"),
+    *("seats", "target", "welcome", "matrix", "stats", "tasks"),
+)
 
 
 def screen_class(name: str) -> type[View]:

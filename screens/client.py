@@ -8,9 +8,11 @@ from typing import NamedTuple, Protocol, TypeVar
 from alf_tui.store import commands, history, previews, signals
 from alf_tui.store.board import BoardReader, Row
 from alf_tui.store.database import Store
+from alf_tui.store.tasks import TaskRow
 from screens.actions import Keymap
 
 T = TypeVar("T")
+Tasks = tuple[Sequence[TaskRow], Sequence[str]]  # and what keeps any of them from running
 _READING_SPEED = 15  # characters a second
 
 
@@ -58,6 +60,8 @@ class Factory(Protocol):
 
     def desk(self, row: Row) -> Desk: ...
 
+    def tasks(self) -> Tasks: ...
+
     def find_pull(self, name: str) -> None:
         """Raises if the forge says that there is none."""
 
@@ -77,6 +81,7 @@ class Host(Protocol):
     factory: Factory
     trouble: str | None  # why this terminal's engine is not running
     attached: bool  # another process holds the engine
+    in_browser: bool  # so there is no terminal to lend to a shell or an editor
 
     @property
     def state(self) -> str:
@@ -155,7 +160,11 @@ class Client:
         self._expect(commands.tell_engine(self.store, name, **payload), None, said)
 
     def begin(self, workflow: str, name: str, said: str, after: str = "", **data: object) -> None:
-        self._begun[commands.begin(self.store, workflow, name, **data)] = after
+        self.follow(commands.begin(self.store, workflow, name, **data), said, after)
+
+    def follow(self, key: str, said: str, after: str = "") -> None:
+        """A run that has just been asked for. The person is told when it ends."""
+        self._begun[key] = after
         self.promise(said)
 
     def preview(self, row: Row) -> None:

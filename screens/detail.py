@@ -107,7 +107,7 @@ def _proposed(client: Client, row: Row) -> list[Block]:
     shown = proposal(client, row.key) if "approve" in row.accepts else None
     if not shown:
         return []
-    spec = [Rule("Spec"), *rendered(shown.text)] if shown.kind == "spec" else []
+    spec = [Rule(shown.kind.capitalize()), *rendered(shown.text)] if shown.is_prose else []
     return spaced(changes(shown), spec, beside(shown))
 
 

@@ -3,9 +3,11 @@
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
+from textual import events
 from textual.app import ComposeResult
 from textual.screen import ModalScreen
 
+from screens import touch
 from seats.text import printable
 from widgets.field import Field
 from widgets.page import Block, Page
@@ -23,7 +25,7 @@ _STEPS = {
     "pageup": -10,
 }
 _VI_STEPS = {"j": 1, "k": -1}
-_CHOICE_CELLS = 69  # a dialog's width, less its frame and a choice's key
+_WIDTH, _MARGINS = 76, 7  # of a dialog; its frame and a choice's key
 _TEXT_STEP = 6  # lines of a text that is too long to show at once
 
 
@@ -41,6 +43,7 @@ class Overlay(ModalScreen[None]):
     Overlay:ansi { background: transparent; }
     Overlay > Pane { width: 76; max-width: 100%; height: auto; max-height: 90%; }
     """
+    field: Field | None = None  # what is being typed
 
     def press(self, key: str, character: str | None) -> None:
         raise NotImplementedError
@@ -50,6 +53,12 @@ class Overlay(ModalScreen[None]):
 
     def click(self, name: str) -> None:
         self.press("enter" if name == "open" else name, None)
+
+    def on_click(self, event: events.Click) -> None:
+        """A phone has no escape key, so a tap outside stands for it, unless that would lose some text."""
+        outside = event.widget is self and event.chain == 1 and self.is_current
+        if outside and touch.upright(self.app.size) and not (self.field and self.field.text):
+            self.press("escape", None)
 
     def close(self) -> None:
         self.app.pop_screen()
@@ -65,6 +74,8 @@ class Dialog(Overlay):
     DEFAULT_CSS = """
     Dialog.-search { align: center top; }
     Dialog.-search > Pane { width: 96; max-width: 95%; margin-top: 2; max-height: 80%; }
+    Dialog.-upright.-typed { align: center top; }
+    Dialog.-upright.-typed > Pane { max-width: 100%; margin-top: 3; }
     """
 
     def __init__(
@@ -78,7 +89,10 @@ class Dialog(Overlay):
         start: int = 0,
     ) -> None:
         super().__init__(classes="-search" if field and choices else "")
-        self._text, self._field, self._typed, self._dropped = text, field, typed, dropped
+        # On a phone a choice is three lines high, and a field lies between the text box and the keyboard.
+        self._upright = touch.upright(self.app.size)
+        self.set_class(self._upright, "-upright").set_class(bool(field), "-typed")
+        self._text, self.field, self._typed, self._dropped = text, field, typed, dropped
         self._choices = self._offered = choices
         self._lines: list[tuple[int, Line]] = []  # a long choice has several
         self._widest = self._scrolled = self._hidden = 0
@@ -115,8 +129,8 @@ class Dialog(Overlay):
             self._menu.redraw()
         elif key in _STEPS:
             self._menu.step(_STEPS[key])
-        elif self._field:
-            self._field.press(key, character)
+        elif self.field:
+            self.field.press(key, character)
             self._offer()
         elif hot := [index for index, choice in enumerate(self._offered) if choice.key == character]:
             self._go(hot[0])
@@ -125,12 +139,12 @@ class Dialog(Overlay):
             self._menu.step(_VI_STEPS[key])
 
     def paste(self, text: str) -> None:
-        if self._field:
-            self._field.insert(pasted(text))
+        if self.field:
+            self.field.insert(pasted(text))
             self._offer()
 
     def _take(self) -> None:
-        text = self._field.text.strip() if self._field else ""
+        text = self.field.text.strip() if self.field else ""
         if self._offered:
             self.close()
             self._chosen.take()
@@ -139,7 +153,7 @@ class Dialog(Overlay):
             self._typed(text)
 
     def _offer(self) -> None:
-        text = self._field.text.strip() if self._field else ""
+        text = self.field.text.strip() if self.field else ""
         self._offered = offered = _matching(self._choices, text)
         if (
             (typed := self._typed)
@@ -151,10 +165,11 @@ class Dialog(Overlay):
                 *offered,
                 Choice(((text, ""),), lambda: typed(text), note=(("as typed", "muted"),)),
             ]
+        room, padding = min(_WIDTH, self.app.size.width) - _MARGINS, [()] * self._upright
         self._lines = [
             (index, line)
             for index, choice in enumerate(self._offered)
-            for line in ([choice.label] if self._field else wrap(choice.label, _CHOICE_CELLS))
+            for line in (*padding, *([choice.label] if self.field else wrap(choice.label, room)), *padding)
         ]
         self._menu.keys = ()
         self._menu.show([str(index) for index, _ in self._lines], asked=True)
@@ -163,8 +178,8 @@ class Dialog(Overlay):
 
     def _above(self, room: int) -> Sequence[Line]:
         lines: list[Line] = []
-        if self._field:
-            lines += self._field.rows(room)
+        if self.field:
+            lines += self.field.rows(room)
             lines += [(("─" * room, "faint"),)] * bool(self._choices)
             lines += [(("Nothing matches.", "muted"),)] * bool(self._choices and not self._offered)
         text = [row for block in self._text for row in block.rows(room)]
@@ -172,16 +187,23 @@ class Dialog(Overlay):
         most = max(tallest - len(lines) - min(len(self._lines), tallest // 2), _TEXT_STEP)
         self._hidden = max(len(text) - most, 0)
         top = min(self._scrolled, self._hidden)
-        more = (("pgup pgdn", "accent bold"), (f" {top} lines above, {self._hidden - top} below", "muted"))
+        more = (
+            *(("pgup ", "accent bold @pageup"), ("pgdn", "accent bold @pagedown")),
+            (f" {top} lines above", "muted @pageup"),
+            (f", {self._hidden - top} below", "muted @pagedown"),
+        )
         return [*text[top : top + most], *[more * bool(self._hidden)] * bool(text), *lines]
 
     def _line(self, place: int, room: int) -> Line:
         index, text = self._lines[place]
-        choice, first = self._offered[index], not place or self._lines[place - 1][0] != index
+        if self._upright and not text:
+            return ()
+        choice, before = self._offered[index], place - 1 - self._upright
+        first = before < 0 or self._lines[before][0] != index
         widest = max(min(self._widest, room // 2), cells(text))
         label = (*fit(text, widest), *(("  ", ""), *choice.note) * bool(choice.note))
         key = ((choice.key * first, "accent bold"),)
-        if self._field:
+        if self.field:
             return spread(label, ((" ", ""), *key), room)
         return fit((*fit(key, 3), *label), room)
 

@@ -170,10 +170,12 @@ class MatrixScreen(Proving, RunView):
 
     def _open(self, name: str) -> None:
         path = self.client.project.artefacts(self.run_key) / name
-        if name.lower().endswith(_VIEWED):
-            self._browse(path.as_uri())
-        else:
+        if not name.lower().endswith(_VIEWED):
             self.ask(Sheet(_name(name), [*self._contents(name, _WHOLE), para(), *prose(str(path), "muted")]))
+        elif self.client.host.in_browser:
+            self.client.say(f"A browser cannot open the server's files. It is {path}", "warning")
+        else:
+            self._browse(path.as_uri())
 
     @action(
         "enter",

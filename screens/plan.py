@@ -20,7 +20,7 @@ class PlanScreen(RunView):
     DEFAULT_CSS = """
     PlanScreen.-wide > .body { layout: horizontal; }
     PlanScreen.-wide #beside { width: 42%; }
-    PlanScreen.-narrow #beside { height: auto; max-height: 50%; }
+    PlanScreen.-narrow #beside, PlanScreen.-phone #beside { height: auto; max-height: 50%; }
     """
     TAB = "plan"
     HINTS = ("approve", "answer", "reject", "edit", "pane", "back", "next")
@@ -50,16 +50,20 @@ class PlanScreen(RunView):
         self._text.redraw()
 
     def _show(self, shown: Proposal) -> None:
-        before, self._shown, spec = self._shown, shown, shown.kind == "spec"
+        before, self._shown, prose = self._shown, shown, shown.is_prose
         remarks, edits = beside(shown), changes(shown)
-        self._beside.display = bool(remarks) or not spec
+        self._beside.display = bool(remarks) or not prose
         self.panes = (self._text, self._beside) if self._beside.display else (self._text,)
         self.light(self._text)
-        self._beside.heading = () if spec else verdict(shown.tickets)
-        self._beside.corner = () if spec else risk(shown) if shown.risk else said("no risk stated", "muted")
+        self._beside.heading = () if prose else verdict(shown.tickets)
+        self._beside.corner = () if prose else risk(shown) if shown.risk else said("no risk stated", "muted")
         self._beside.show(remarks)
         self._text.heading = joined(
-            [said("Spec" * spec, "primary bold"), said(shown.title, "bold"), risk(shown) * spec]
+            [
+                said(shown.kind.capitalize() * prose, "primary bold"),
+                said(shown.title, "bold"),
+                risk(shown) * prose,
+            ]
         )
         if before:
             self._text.footing = said(f"The {shown.kind} has changed since you opened it.", "warning bold")

@@ -23,10 +23,15 @@ class Proposal(NamedTuple):
     text: str
     tickets: Sequence[Node]
     risk: str | None = None
-    kind: str = "plan"  # a spec has no tickets
+    kind: str = "plan"
     flags: Sequence[str] = ()
     opinion: str = ""
     changes: str = ""  # a diff: since it was sent back, or a repair's edits
+
+    @property
+    def is_prose(self) -> bool:
+        """It is not meant to hold tickets."""
+        return self.kind in ("spec", "proposal")
 
 
 def proposal(client: Client, key: str) -> Proposal | None:
@@ -37,6 +42,8 @@ def proposal(client: Client, key: str) -> Proposal | None:
 @lru_cache(8)
 def _parsed(stored: str) -> Proposal:
     given = json.loads(stored)
+    if "changes" in given and not given["tickets"]:  # new words for one ticket, as `explore` writes them
+        given.setdefault("kind", "proposal")
     given["tickets"] = [Node(*(each[name] for name in Node._fields)) for each in given["tickets"]]
     return Proposal(**{name: given[name] for name in Proposal._fields if name in given})
 

@@ -69,9 +69,6 @@ class SeatsScreen(Triage):
     def body(self) -> Iterable[Widget]:
         return self._table, self._output
 
-    def tabs(self) -> Sequence[str]:
-        return "board", "seats"
-
     @property
     def job(self) -> JobRecord | None:
         return self._jobs[self._table.index] if self._jobs else None

@@ -1,6 +1,5 @@
 """What the line costs, and which stage leaks."""
 
-import time
 from collections.abc import Iterable, Sequence
 from contextlib import closing
 
@@ -13,15 +12,13 @@ from screens import figures, words
 from screens.actions import action
 from screens.client import Client
 from screens.dialog import Choice, Dialog, Sheet
-from screens.triage import Triage
+from screens.surveying import Surveying
 from screens.words import said
 from widgets.page import Block, Page
 from widgets.text import para
 
-_BUSY_SECONDS, _QUIET_SECONDS = 2, 30  # between readings; a wait grows while nothing else changes
 
-
-class StatsScreen(Triage):
+class StatsScreen(Surveying[Sequence[Block]]):
     """What the line costs and makes, each agent's record, and which stage leaks."""
 
     TAB = "stats"
@@ -32,33 +29,19 @@ class StatsScreen(Triage):
         self._page = Page("Stats")
         self._page.empty, self._page.more = para("Counting…", "muted"), said("↓ more", "muted")
         self.panes, self._page.lit = (self._page,), True
-        self._read_at = float("-inf")
-        self._stale = self._reading = False
 
     def body(self) -> Iterable[Widget]:
         return (self._page,)
-
-    def tabs(self) -> Sequence[str]:
-        return "board", "seats", "stats"
 
     @property
     def row(self) -> Row | None:
         return None
 
-    def reread(self) -> None:
-        self._stale = True
+    def survey(self) -> Sequence[Block]:
+        return figures.page(stats.read(self.client.project, words.now()))
 
-    def tick(self) -> None:
-        rest = _BUSY_SECONDS if self._stale else _QUIET_SECONDS
-        if not self._reading and time.monotonic() - self._read_at >= rest:
-            self._stale, self._reading = False, True
-            self.client.host.background(self._read, lambda page: self._page.show(page, keep_place=True))
-
-    def _read(self) -> Sequence[Block]:
-        try:
-            return figures.page(stats.read(self.client.project, words.now()))
-        finally:
-            self._read_at, self._reading = time.monotonic(), False
+    def surveyed(self, found: Sequence[Block]) -> None:
+        self._page.show(found, keep_place=True)
 
     def do_stats(self) -> None:
         """It is open already."""

@@ -13,7 +13,7 @@ from screens.actions import WhyNot, action
 from screens.client import Client, Desk
 from screens.dialog import Choice, Dialog
 from screens.proposal import proposal
-from screens.view import ANYWHERE, View
+from screens.view import ANYWHERE, View, in_a_terminal
 from screens.words import answers, prose, question, said, titled
 from widgets.field import Field
 from widgets.table import lately
@@ -65,7 +65,14 @@ def _numbered(options: Sequence[tuple[Line, Callable[[], None]]]) -> list[Choice
     return [Choice(text, take, str(number) * (number < 10)) for number, (text, take) in enumerate(options, 1)]
 
 
+def _uneditable(view: "Triage") -> str | None:
+    if not (view.row and view.row.card.source):
+        return f"{view.row.key} has no file" if view.row else "no row is selected"
+    return None if _is_page(view.row.card.source) else in_a_terminal(view)
+
+
 a_row = _row_with(lambda row: None)
+_has_work = _parked_with(lambda row: row.card.sha or "adopt" in row.accepts, "has nothing to build")
 
 
 class Triage(View):
@@ -234,7 +241,7 @@ class Triage(View):
         "!",
         "take over",
         "A shell in it, then hand it back",
-        _parked_with(lambda row: row.card.sha or "adopt" in row.accepts, "has nothing to build"),
+        lambda view: in_a_terminal(view) or _has_work(view),
         DECIDE,
     )
     def do_take_over(self) -> None:
@@ -275,7 +282,7 @@ class Triage(View):
         "e",
         "edit",
         "In $EDITOR, or on its forge",
-        _row_with(lambda row: None if row.card.source else f"{row.key} has no file"),
+        _uneditable,
         DECIDE,
     )
     def do_edit(self) -> None:
@@ -418,6 +425,10 @@ class Triage(View):
     @action("3", "stats", "What the line costs, and which stage leaks", group=ANYWHERE)
     def do_stats(self) -> None:
         self.client.host.go("stats")
+
+    @action("4", "tasks", "The standing tasks, to see or to start one now", group=ANYWHERE)
+    def do_tasks(self) -> None:
+        self.client.host.go("tasks")
 
 
 class RunView(Triage):

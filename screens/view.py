@@ -11,7 +11,7 @@ from textual.widget import Widget
 from alf_tui.store import previews
 from alf_tui.store.board import Board
 from alf_tui.store.runs import Flag
-from screens import preferences, words
+from screens import preferences, touch, words
 from screens.actions import Action, action, actions_of, bound, shown
 from screens.client import Client
 from screens.dialog import Choice, Dialog, Sheet, pasted
@@ -22,6 +22,7 @@ from widgets.field import Field
 from widgets.text import Line, Para, cells, fit, joined, para, spread, tinted
 
 MOVE, ANYWHERE = "Moving", "Anywhere"
+TOP = ("board", "seats", "stats", "tasks")  # the screens that are about no one run
 WIDE = 120  # from this width on, side panes are shown
 _STATES = {
     "running": ("●", "success"),
@@ -30,6 +31,10 @@ _STATES = {
     "stopped": ("■", "error"),
 }
 _MOST_ALERT_ROWS = 4
+
+
+def in_a_terminal(view: "View") -> str | None:
+    return "it needs a terminal, and this is a browser" if view.client.host.in_browser else None
 
 
 class View(Screen[None]):
@@ -41,10 +46,11 @@ class View(Screen[None]):
     """
     AUTO_FOCUS = ""
     BLANK = True
-    HORIZONTAL_BREAKPOINTS = [(0, "-narrow"), (WIDE, "-wide")]
+    HORIZONTAL_BREAKPOINTS = [(0, "-phone"), (touch.NARROWEST, "-narrow"), (WIDE, "-wide")]
     TAB: ClassVar[str] = ""  # the action that opens it
     FOLLOWS: ClassVar[bool] = False  # it shows a live job's output, which the store does not hold
     HINTS: ClassVar[Sequence[str]] = ()  # the footer's actions, as far as they apply and fit
+    TAPS: ClassVar[Sequence[str]] = ()  # a phone's buttons, where they are not the hints
 
     def __init__(self, client: Client) -> None:
         super().__init__()
@@ -71,7 +77,7 @@ class View(Screen[None]):
         """Time has passed."""
 
     def tabs(self) -> Sequence[str]:
-        return ()
+        return TOP if self.TAB in TOP else ()
 
     def tab(self, name: str) -> str:
         return name.capitalize()
@@ -134,6 +140,15 @@ class View(Screen[None]):
     def pane(self) -> Pane:
         return next(pane for pane in self.panes if pane.lit)
 
+    @property
+    def field(self) -> Field | None:
+        """What is being typed."""
+        return self._typing[0] if self._typing else None
+
+    @property
+    def upright(self) -> bool:
+        return touch.upright(self.app.size)
+
     def key(self, name: str) -> str:
         """The key to show for an action. One that has none is still in the palette."""
         return next(iter(self._keys[name]), "·")
@@ -169,19 +184,23 @@ class View(Screen[None]):
 
     def _head(self, room: int) -> Sequence[Line]:
         board, host = self.client.board, self.client.host
+        roomy = room + 2 >= touch.NARROWEST  # else there is no name, and no key before a tab
         tabs = [
-            tinted(((" ", f"@{name}"), *self.hint(name, self.tab(name)), (" ", "")), tone)
+            tinted(
+                (*((" ", f"@{name}"),) * roomy, *self.hint(name, self.tab(name))[not roomy :], (" ", "")),
+                tone,
+            )
             for name in self.tabs()
             for tone in ["bold selected" if name == self.TAB else ""]
         ]
         mark, tone = _STATES.get(host.state, ("○", "muted"))
         state = (f"{mark} {host.state}", tone)
-        left = (("alf-tui", "primary bold"), (" ", ""), *joined(tabs, (" " * (room > WIDE), "")))
+        left = (*(("alf-tui", "primary bold"), (" ", "")) * roomy, *joined(tabs, (" " * (room > WIDE), "")))
         where = joined([said(self.client.project.checkout.name, "bold"), said(", ".join(board.line.targets))])
         if self.TAB not in ("", "board") and (
             due := len(board.flagged[Flag.PARK]) + len(board.flagged[Flag.ASK])
         ):
-            left += ((" ", ""), (f"▲ {due} for you", "error bold @next"))
+            left += ((" ", ""), (f"▲ {due}{' for you' * roomy}", "error bold @next"))
         spare = room - cells(left) - cells((state,)) - 4
         right = (
             *next(each for each in (where, where[:1], ()) if cells(each) <= max(spare, 0)),
@@ -204,8 +223,12 @@ class View(Screen[None]):
     def _foot(self, room: int) -> Sequence[Line]:
         if self._typing:
             return self._typing[0].rows(room, "/")
-        if self.client.message:
-            return Para(said(*self.client.message)).rows(room)[:_MOST_ALERT_ROWS]
+        message = self.client.message
+        told = Para(said(*message)).rows(room)[:_MOST_ALERT_ROWS] if message else []
+        if self.upright:
+            return [*told, *self._buttons(room)]
+        if told:
+            return told
         gap, right = ("  ", ""), self.hint("help")
         left: Line = ()
         for name in self.HINTS:
@@ -213,6 +236,13 @@ class View(Screen[None]):
             if cells(left) + cells(hint) + cells(right) + 2 <= room and not self.why_not(name):
                 left += (*hint, gap)
         return [spread(left, right, room)]
+
+    def _buttons(self, room: int) -> Sequence[Line]:
+        """`back` comes first: a double tap on the button that opened the screen then decides nothing."""
+        names = sorted(self.TAPS or self.HINTS, key=lambda name: name != "back")
+        offered = [name for name in names if name != "pane" and not self.why_not(name)]
+        chosen = [*offered[: touch.BUTTONS - 1], "palette"]
+        return touch.buttons([(name, self.label(name)) for name in chosen], room)
 
     def label(self, name: str) -> str:
         """What an action is called just now."""
@@ -279,7 +309,7 @@ class View(Screen[None]):
     def do_engine(self) -> None:
         self.client.host.start_engine()
 
-    @action("C", "edit configuration", "Open .alf/config.yaml in $EDITOR", group=ANYWHERE)
+    @action("C", "edit configuration", "Open .alf/config.yaml in $EDITOR", in_a_terminal, ANYWHERE)
     def do_configure(self) -> None:
         if self.edit(str(self.client.project.config_file)) and self.client.host.trouble:
             self.client.host.start_engine()
@@ -344,7 +374,9 @@ class View(Screen[None]):
         text += [para(), *words.prose(f"Keys can be rebound in {preferences.keys_file()}", "muted")]
         self.ask(Sheet("Keys", text))
 
-    @action("ctrl+z", "suspend", "Back to the shell until `fg`. Only live workers go on", group=ANYWHERE)
+    @action(
+        "ctrl+z", "suspend", "Back to the shell until `fg`. Only live workers go on", in_a_terminal, ANYWHERE
+    )
     def do_suspend(self) -> None:
         self.app.action_suspend_process()
 

@@ -10,7 +10,7 @@ from alf_tui.errors import Delayed, Exit, LineStopped, SignedOut, UsageError
 from seats.text import printable
 
 COMMANDS = (
-    *("demo", "init", "doctor", "plan", "repair", "ready", "run", "board", "show", "log"),
+    *("demo", "init", "doctor", "plan", "repair", "ready", "run", "serve", "board", "show", "log"),
     *("approve", "answer", "reject", "unpark", "cancel", "adopt", "restack", "note"),
     *("map", "sweep", "review", "verify", "preview", "stats", "retro"),
     *("task", "trust", "intake", "pause", "resume", "clean"),

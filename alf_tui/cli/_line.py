@@ -13,14 +13,17 @@ from typing import TYPE_CHECKING, Any, TypeVar
 import click
 
 from alf_tui.cli import _rows
-from alf_tui.errors import Exit, UsageError
+from alf_tui.errors import EngineRunning, Exit, UsageError
 from seats.text import one_line
 
 if TYPE_CHECKING:
+    from alf_tui.engine.engine import Engine
     from alf_tui.engine.options import Options
     from alf_tui.project import Project
     from alf_tui.store.board import Board
     from alf_tui.store.database import Store
+
+_TAKE_OVER_SECONDS = 0.25  # sooner than an attached terminal, as a rule
 
 
 def _dollars(text: str) -> float:
@@ -63,9 +66,8 @@ def headless(project: "Project", options: "Options") -> "Board":
     from alf_tui.store.board import BoardReader
     from alf_tui.store.database import Store
     from alf_tui.store.notices import Terminal
-    from alf_tui.workflows.line import open_engine
 
-    engine, caught = open_engine(project, options), threading.Event()
+    engine, caught = _engine(project, options), threading.Event()
 
     def stop(number: int, _: object) -> None:
         # Ctrl-C ends the workers, with their work saved. Anything else leaves them to the next engine.
@@ -104,6 +106,35 @@ def headless(project: "Project", options: "Options") -> "Board":
         sys.exit(Exit.INTERRUPTED)
     ring(board := reader.read())
     return board
+
+
+def _engine(project: "Project", options: "Options") -> "Engine":
+    """One that is to stay waits its turn. Else an attached terminal would end a service that restarts."""
+    from pathlib import Path
+
+    from alf_tui.forges.targets import open_target
+    from alf_tui.store import commands, line
+    from alf_tui.store.database import Store
+    from alf_tui.workflows.line import open_engine
+
+    try:
+        return open_engine(project, options)
+    except EngineRunning:
+        if not options.stay:
+            raise
+    store = Store(project)
+    if options.target:
+        commands.tell_engine(store, "start", target=open_target(options.target, Path.cwd()).target)
+    before = signal.signal(signal.SIGTERM, lambda number, frame: sys.exit(Exit.INTERRUPTED))
+    click.echo("Another alf-tui runs the line. This one takes over when that ends.", err=True)
+    try:
+        while True:
+            time.sleep(_TAKE_OVER_SECONDS)
+            if not line.read(store).running():
+                with suppress(EngineRunning):
+                    return open_engine(project, options)
+    finally:
+        signal.signal(signal.SIGTERM, before)
 
 
 def errand(workflow: str, name: str, **data: object) -> tuple["Store", str, "Board"]:

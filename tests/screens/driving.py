@@ -9,7 +9,8 @@ from textual import events
 from textual._context import visible_screen_stack
 from textual.keys import _character_to_key
 
-from alf_tui.app import AlfApp, Parts
+from alf_tui.app import AlfApp
+from alf_tui.app.parts import Parts
 from alf_tui.engine.options import Options
 from tests.support.factory import TARGET
 

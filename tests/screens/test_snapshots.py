@@ -47,6 +47,15 @@ async def test_screen(stage, snapshot, monkeypatch, name, size):
         assert pictured(person) == snapshot.use_extension(Text)
 
 
+@pytest.mark.parametrize("name", ["board", "ticket", "plan", "quit"])
+async def test_phone(stage, snapshot, name):
+    async with watching(stage, (50, 46)) as person:
+        await person.press(*WAYS[name])
+        await person.sees("commands")
+        await person.pilot.pause()
+        assert pictured(person) == snapshot.use_extension(Text)
+
+
 @sizes
 async def test_empty_board(tmp_path, snapshot, size):
     async with watching(Stage(tmp_path), size) as person:

@@ -2,7 +2,7 @@
 
 import pytest
 
-from alf_tui.app import Parts
+from alf_tui.app.parts import Parts
 from alf_tui.engine.workflow import Start
 from alf_tui.store import history, runs
 from tests.engine.test_own_workflows import INTERVIEW, Notes, engine

@@ -18,24 +18,25 @@ from contextlib import contextmanager, nullcontext
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from typing import Any, Protocol, TypeVar
+from typing import Any, TypeVar
 
 from textual import events
 from textual.app import App, SuspendNotSupported
 
+from alf_tui.app.parts import Engine, Parts
 from alf_tui.engine.options import Options
 from alf_tui.errors import Delayed, EngineRunning, Exit, LineStopped, UsageError
 from alf_tui.project import Project
-from alf_tui.store import commands
-from alf_tui.store.board import Row
+from alf_tui.store import commands, notices
+from alf_tui.store.board import Board
 from alf_tui.store.database import Store
 from screens import catalogue, preferences
 from screens.actions import actions_of
 from screens.board import BoardScreen
-from screens.client import Client, Desk, Factory, Node, Preview, Survey
+from screens.client import Client, Factory
 from screens.dialog import Overlay
 from screens.triage import RunView
-from screens.view import View
+from screens.view import TOP, View
 from seats.text import printable
 from widgets.canvas import Canvas
 
@@ -48,88 +49,10 @@ _TAKE_OVER_SECONDS = 1
 _PLAIN = (UsageError, LineStopped, Delayed)  # no fault of the program's: their message says it all
 
 
-class Engine(Protocol):
-    def run(self) -> object: ...
-
-    def stop(self, workers: bool) -> None: ...
-
-
-class Parts:
-    """The factory, as far as screens need more of it than the store."""
-
-    def __init__(self, project: Project) -> None:
-        self._project = project
-
-    def engine(self, options: Options) -> Engine:
-        from alf_tui.workflows.line import open_engine
-
-        return open_engine(self._project, options)
-
-    def survey(self) -> Survey:
-        from alf_tui.config.found import survey
-
-        return survey(self._project)
-
-    def targets(self) -> Sequence[str]:
-        from alf_tui.forges.targets import suggest
-
-        return suggest(self._project)
-
-    def preview(self, target: str) -> Preview:
-        from alf_tui.forges.targets import open_target
-
-        tracker = open_target(target, self._project.checkout)
-        listing = tracker.read()
-        tickets = [
-            Node(
-                each.id,
-                each.title,
-                each.blocked_by,
-                each.done,
-                [problem.message for problem in each.problems],
-            )
-            for each in listing.tickets
-        ]
-        return Preview(tracker.target, tracker.name, tickets, listing.plan is not None)
-
-    def absolute(self, target: str) -> str:
-        """A target from the command line, as an engine in another folder has to be told it."""
-        from alf_tui.forges.targets import open_target
-
-        return open_target(target, Path.cwd()).target
-
-    def desk(self, row: Row) -> Desk:
-        from alf_tui.branches import desk
-
-        return desk.Desk(self._project, row)
-
-    def find_pull(self, name: str) -> None:
-        from alf_tui.workflows import vetting
-
-        vetting.pull(self._project, name)
-
-    def find_branch(self, name: str) -> None:
-        from alf_tui.workflows import vetting
-
-        vetting.branch(self._project, name)
-
-    def find_preview(self) -> None:
-        from alf_tui.config.load import load
-        from alf_tui.workflows.preview import settings
-
-        settings(load(self._project).preview)
-
-    def verify(self, key: str) -> str:
-        from alf_tui.engine import factory
-        from alf_tui.workflows.verify import milestone
-
-        own = factory.Factory(self._project)
-        return milestone.ask(own, milestone.target_of(own, key))
-
-
 class AlfApp(App[None], inherit_bindings=False):
     TITLE = "alf-tui"
     ENABLE_COMMAND_PALETTE = False  # the screens have their own, made from their actions
+    in_browser = False
 
     def __init__(self, project: Project, options: Options, parts: Parts | None = None) -> None:
         # Textual's other way to obey NO_COLOR turns the terminal's own colours into black on black.
@@ -149,6 +72,7 @@ class AlfApp(App[None], inherit_bindings=False):
         self._code = Exit.DONE
         self._targets: list[str] = []  # started from a screen: a new engine has to be told again
         self._holding = False
+        self._notices = notices.Terminal()
         self._next_look: asyncio.TimerHandle | None = None
         self._read_preferences()
         self._board = BoardScreen(self.client)
@@ -181,6 +105,7 @@ class AlfApp(App[None], inherit_bindings=False):
             self.call_after_refresh(self.start_engine)
         else:
             self.go("welcome")
+        self.call_after_refresh(self._ring, self.client.board)
         self.look()
 
     def on_unmount(self) -> None:
@@ -249,8 +174,18 @@ class AlfApp(App[None], inherit_bindings=False):
         self.view.tick()  # not after a key, whose repaint should not wait for a log's
         if client.board is not before:
             self._active = now
+            self.call_after_refresh(self._ring, client.board)
         busy = now - self._active < _STAYS_BUSY_SECONDS or (client.board.live and self.view.FOLLOWS)
         self._look_in(_EXPECTING_SECONDS if client.expecting else _BUSY_SECONDS if busy else _IDLE_SECONDS)
+
+    def _ring(self, board: Board) -> None:
+        if escapes := self._notices.escapes(board):
+            self.emit(escapes)
+
+    def emit(self, escapes: str) -> None:
+        """Write to the terminal, between two frames."""
+        if self._driver:
+            self._driver.write(escapes)
 
     def _look_in(self, seconds: float) -> None:
         loop = asyncio.get_running_loop()
@@ -263,7 +198,7 @@ class AlfApp(App[None], inherit_bindings=False):
     def go(self, screen: str, key: str = "", job: int | None = None) -> None:
         """A run's screens replace one another, so that `back` leaves the run."""
         leaving = self.view
-        if screen in ("board", "seats"):
+        if screen in TOP:
             while len(self.screen_stack) > 1:
                 self.pop_screen()
         elif leaving is not self._board and (screen == "back" or isinstance(leaving, RunView)):

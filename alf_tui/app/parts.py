@@ -1,0 +1,94 @@
+"""What is slow to import or to do. Each method imports what it needs, in the thread that calls it."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Protocol
+
+from alf_tui.engine.options import Options
+from alf_tui.project import Project
+from alf_tui.store.board import Row
+from screens.client import Desk, Node, Preview, Survey, Tasks
+
+
+class Engine(Protocol):
+    def run(self) -> object: ...
+
+    def stop(self, workers: bool) -> None: ...
+
+
+class Parts:
+    """The factory, as far as screens need more of it than the store."""
+
+    def __init__(self, project: Project) -> None:
+        self._project = project
+
+    def engine(self, options: Options) -> Engine:
+        from alf_tui.workflows.line import open_engine
+
+        return open_engine(self._project, options)
+
+    def survey(self) -> Survey:
+        from alf_tui.config.found import survey
+
+        return survey(self._project)
+
+    def targets(self) -> Sequence[str]:
+        from alf_tui.forges.targets import suggest
+
+        return suggest(self._project)
+
+    def preview(self, target: str) -> Preview:
+        from alf_tui.forges.targets import open_target
+
+        tracker = open_target(target, self._project.checkout)
+        listing = tracker.read()
+        tickets = [
+            Node(
+                each.id,
+                each.title,
+                each.blocked_by,
+                each.done,
+                [problem.message for problem in each.problems],
+            )
+            for each in listing.tickets
+        ]
+        return Preview(tracker.target, tracker.name, tickets, listing.plan is not None)
+
+    def absolute(self, target: str) -> str:
+        """A target from the command line, as an engine in another folder has to be told it."""
+        from alf_tui.forges.targets import open_target
+
+        return open_target(target, Path.cwd()).target
+
+    def desk(self, row: Row) -> Desk:
+        from alf_tui.branches import desk
+
+        return desk.Desk(self._project, row)
+
+    def tasks(self) -> Tasks:
+        from alf_tui.workflows.line import survey_tasks
+
+        return survey_tasks(self._project)
+
+    def find_pull(self, name: str) -> None:
+        from alf_tui.workflows import vetting
+
+        vetting.pull(self._project, name)
+
+    def find_branch(self, name: str) -> None:
+        from alf_tui.workflows import vetting
+
+        vetting.branch(self._project, name)
+
+    def find_preview(self) -> None:
+        from alf_tui.config.load import load
+        from alf_tui.workflows.preview import settings
+
+        settings(load(self._project).preview)
+
+    def verify(self, key: str) -> str:
+        from alf_tui.engine import factory
+        from alf_tui.workflows.verify import milestone
+
+        own = factory.Factory(self._project)
+        return milestone.ask(own, milestone.target_of(own, key))
