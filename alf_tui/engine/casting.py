@@ -29,9 +29,9 @@ def cast(context: Context[Any], name: str, role: Role, *, writes: bool, reviews:
     present = installed(factory.config, names)
     unfit = {each: "not installed" for each in names if all(agent.name != each for agent in present)}
     unfit |= {
-        agent.name: why
+        agent.name: obstacle
         for agent in present
-        if (why := _obstacle(context, agent, role, judges=reviews or not writes))
+        if (obstacle := _obstacle(context, agent, role, judges=reviews or not writes))
     }
     unfit |= factory.signed_out
     able = [agent for agent in present if agent.name not in unfit]
