@@ -1,6 +1,7 @@
 """`alf-tui init`: write the configuration from what is found, and prove it."""
 
 import sys
+from typing import TYPE_CHECKING
 
 import click
 
@@ -8,10 +9,20 @@ from alf_tui.cli import doctor
 from alf_tui.errors import Exit, UsageError
 from seats.text import printable
 
+if TYPE_CHECKING:
+    from alf_tui.project import Project
+
 
 @click.command("init")
-@click.option("--force", is_flag=True, help="Replace a configuration that is there.")
-def command(force: bool) -> None:
+@click.option(
+    "--force", is_flag=True, help="Replace a configuration that is there, or with --actions a workflow."
+)
+@click.option(
+    "--actions", is_flag=True, help="Write a workflow that runs the line on GitHub or Gitea Actions."
+)
+@click.option("--target", help="With --actions: a milestone, label or issue that the runner works.")
+@click.option("--source", help="With --actions: where the runner installs alf-tui from.")
+def command(force: bool, actions: bool, target: str | None, source: str | None) -> None:
     """Write .alf/config.yaml, and try its setup and checks in a real seat.
 
     Exits with 3 if one of them fails.
@@ -23,6 +34,11 @@ def command(force: bool) -> None:
     from seats.repository import Repository
 
     project, problems = Project.find(), []
+    if (target or source) and not actions:
+        raise UsageError("--target and --source go with --actions.")
+    if actions and project.config_file.exists():
+        _write_workflow(project, target, source, force)
+        return
     if project.config_file.exists() and not force:
         click.echo(f"{CONFIG} is there already, and is kept. --force replaces it.")
     else:
@@ -41,4 +57,24 @@ def command(force: bool) -> None:
     if not green:
         click.echo(f"Mend that, in {CONFIG} or on the base branch. `alf-tui doctor` tries again.", err=True)
         sys.exit(Exit.NEEDS_PERSON)
-    click.echo("Ready. `alf-tui TARGET` starts the line on a ticket folder or a plan.")
+    if actions:
+        _write_workflow(project, target, source, force)
+    else:
+        click.echo("Ready. `alf-tui TARGET` starts the line on a ticket folder or a plan.")
+
+
+def _write_workflow(project: "Project", target: str | None, source: str | None, force: bool) -> None:
+    from alf_tui.config import actions
+    from alf_tui.config.load import load
+    from alf_tui.project import CONFIG
+    from seats import files
+
+    config = load(project)
+    path, text = actions.workflow(project, config, target, source)
+    name = path.relative_to(project.checkout)
+    if path.exists() and not force:
+        click.echo(f"{name} is there already, and is kept. --force replaces it.")
+        return
+    files.write(path, text)
+    click.echo(f"Wrote {name}. Commit it with {CONFIG}, and push them to the base branch.")
+    click.echo("\n".join(actions.still_to_do(text, config)))

@@ -1,5 +1,6 @@
 """The engine: the one thread that changes runs. Steps work in a pool and report back."""
 
+import math
 import os
 import threading
 import time
@@ -11,7 +12,7 @@ from queue import SimpleQueue
 
 import psutil
 
-from alf_tui.engine import moves, scheduler, servers
+from alf_tui.engine import claims, moves, scheduler, servers
 from alf_tui.engine.allowance import Allowance
 from alf_tui.engine.bell import Bell
 from alf_tui.engine.catalogue import GONE
@@ -32,6 +33,7 @@ from seats.jobs.job import Job, warm
 from seats.repository import OWN_REFS
 
 _SAME_FAULTS = 3  # then the trouble is not the tickets', and the rest of the queue is spared
+_PATIENCE = 120  # seconds that a call with an `until` waits, with nothing to do, for a run's deadline
 _BY_PERSON = "by you"
 _DISK_FULL = (
     "The disk is full, so the line has stopped. Nothing is lost: free some space, and start it again."
@@ -115,6 +117,7 @@ class Engine:
     def _tick(self) -> bool:
         """Reconcile, then dispatch. False when the engine's work is over."""
         ledger, now = self._ledger, time.time()
+        self._stopping |= now >= (self._options.until or math.inf)
         self.factory.refresh()
         self._workflows.settle()
         while not self._reports.empty():
@@ -142,7 +145,9 @@ class Engine:
             self._polling, idle = True, False
             count = ledger.moves
             self._thread(lambda: self._report(self._watch.poll(count)))
-        return self._options.stay or not idle or bool(ledger.deadlines) or self._last.delayed
+        horizon = now + _PATIENCE if self._options.until else math.inf
+        waits = any(deadline < horizon for deadline in ledger.deadlines.values())
+        return self._options.stay or not idle or waits or self._last.delayed
 
     def _park_outdated(self) -> None:
         """Runs whose workflow has changed under them. A step at work is ended first, and its work saved."""
@@ -317,7 +322,7 @@ class Engine:
         workflow, action = self._workflows.of(run), self._action(run)
         assert action
         context = Context(self.factory, workflow, run, workflow.data.model_validate(run.data))
-        self._flights[run.key] = Flight(context, action, recovering)
+        self._flights[run.key] = Flight(context, claims.claiming(self.factory, run, action), recovering)
         self._boarding.append(self._flights[run.key])
 
     def _set_off(self) -> None:

@@ -13,4 +13,5 @@ class Options:
     count_open: bool = False  # the budget counts drafts that are still open, not this call's
     tend_all: bool = False  # sweep every open draft, and not only those of the targets that are started
     tasks: bool = False  # fire triggers, though it does not stay
+    until: float | None = None  # then its workers are ended. It does not wait long for anything, either
     scripted: bool = False

@@ -23,12 +23,14 @@ class Targets:
         self._open: dict[str, Tracker] = {}
         self._elsewhere: dict[tuple[Path, str], Tracker] = {}
         self.started: dict[str, tuple[str, Tracker]] = {}  # in this call; each with its name
+        self.on_start: Callable[[str], None] = lambda target: None
 
     def start(self, text: str) -> None:
         name, tracker = self._enrol(text)
         with self._lock:
             self._open[name] = tracker
             self.started = {**self.started, tracker.target: (name, tracker)}
+        self.on_start(tracker.target)
 
     def enrol(self, text: str) -> str:
         """Its name, with nothing started."""

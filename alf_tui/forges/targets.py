@@ -32,6 +32,15 @@ def absolute(text: str, folder: Path) -> str:
     return text if _ON_A_FORGE.fullmatch(text) and not os.path.exists(path) else path
 
 
+def on_a_forge(text: str) -> None:
+    """Raises unless it is a target that a runner can work."""
+    if not _ON_A_FORGE.fullmatch(text):
+        raise UsageError(
+            f"A runner cannot write to ticket files, and {text} is no target on the forge."
+            " Name milestone:NAME, label:NAME or '#12'."
+        )
+
+
 def open_target(text: str, folder: Path, forge: Forge | None = None) -> Tracker:
     """A forge's target makes no request until it is read. It shares the connection of the `forge` given."""
     if not _ON_A_FORGE.fullmatch(target := absolute(text, folder)):

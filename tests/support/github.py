@@ -57,7 +57,7 @@ def _now():
 
 
 def _user(name):
-    return {"login": name + "[bot]" * (name == "reviewbot")}
+    return {"login": name + "[bot]" * (name in ("reviewbot", "github-actions"))}
 
 
 class GitHubSite(Site):
@@ -81,6 +81,7 @@ class GitHubSite(Site):
         }
         self.items, self.foreign, self.milestones, self.checks = {}, {}, [], {}
         self.renamed = None
+        self.me = "owner"  # whose token the line has: `github-actions` for a workflow's own
         self.lacks = []  # fields that an older server does not have
         self._drafts, self._logs = drafts, {}
         self._ids, self._lock = itertools.count(5_000_000_000), threading.RLock()
@@ -174,7 +175,7 @@ class GitHubSite(Site):
         return [SeenPull(*map(each.get, fields)) for each in list(self.items.values()) if "branch" in each]
 
     def _said(self, text, by, **more):
-        return {"id": next(self._ids), "body": text, "by": by, **more}
+        return {"id": next(self._ids), "body": text, "by": by, "at": _now(), **more}
 
     def comment(self, number, text, by="owner"):
         with self._lock:
@@ -330,7 +331,8 @@ class GitHubSite(Site):
 
     @_route("GET", "user")
     def _me(self, given):
-        return _user("owner")
+        refused = 403, {"message": "Resource not accessible by integration"}
+        return refused if self.me == "github-actions" else _user(self.me)
 
     @_route("GET", "repos/owner/shop")
     def _repository(self, given):
@@ -371,7 +373,7 @@ class GitHubSite(Site):
     @_route("POST", "issues")
     def _file(self, given):
         return self._as_issue(
-            self.items[self.issue(given["title"], given["body"], labels=given.get("labels", ()))]
+            self.items[self.issue(given["title"], given["body"], by=self.me, labels=given.get("labels", ()))]
         )
 
     @_route("GET", r"issues/(\d+)/sub_issues")
@@ -406,7 +408,7 @@ class GitHubSite(Site):
     @_route("POST", r"issues/(\d+)/labels")
     def _add_labels(self, given, number):
         for name in given["labels"]:
-            self.label(number, name)
+            self.label(number, name, by=self.me)
         return []
 
     @_route("DELETE", r"issues/(\d+)/labels/(.+)")
@@ -419,11 +421,27 @@ class GitHubSite(Site):
         found = self.items[int(number)]["comments"]
         return [{"id": each["id"], "body": each["body"], "user": _user(each["by"])} for each in found]
 
+    @_route("GET", "issues/comments")
+    def _all_comments(self, given):
+        found = [
+            {
+                "id": each["id"],
+                "body": each["body"],
+                "user": _user(each["by"]),
+                "created_at": each["at"],
+                "issue_url": f"https://localhost/api/v3/repos/{self.repo}/issues/{item['number']}",
+            }
+            for item in self.items.values()
+            for each in item["comments"]
+            if each["at"] >= given["since"]
+        ]
+        return sorted(found, key=lambda each: each["id"])
+
     @_route("POST", r"issues/(\d+)/comments")
     def _add_comment(self, given, number):
         if len(given["body"]) > 65_536:
             return 422, {"message": "Body is too long"}
-        self.comment(number, given["body"])
+        self.comment(number, given["body"], self.me)
         return {}
 
     @_route("PATCH", r"issues/comments/(\d+)")
@@ -456,7 +474,7 @@ class GitHubSite(Site):
             return 422, {"message": "Validation Failed", "errors": errors}
         about = {"base": given["base"], "draft": given["draft"]}
         return self._pull(
-            given, self.open_pull(given["head"], given["title"], given["body"], "owner", **about)
+            given, self.open_pull(given["head"], given["title"], given["body"], self.me, **about)
         )
 
     @_route("GET", r"pulls/(\d+)")
@@ -481,7 +499,7 @@ class GitHubSite(Site):
             fault = {"message": "user_id can only have one pending review per pull request"}
             return 422, {"message": "Validation Failed", "errors": [fault]}
         for thread in [each for each in threads if each["comments"][0]["id"] == int(first)]:
-            self.comment_at(number, thread["path"], thread["line"], given["body"])
+            self.comment_at(number, thread["path"], thread["line"], given["body"], self.me)
             return {}
         return None
 

@@ -83,7 +83,7 @@ def _page(items, view=lambda item: item):
 
 
 def _who(name):
-    return {"__typename": "Bot" if name == "reviewbot" else "User", "login": name}
+    return {"__typename": "Bot" if name in ("reviewbot", "github-actions") else "User", "login": name}
 
 
 def _said(comment):

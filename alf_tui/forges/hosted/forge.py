@@ -42,7 +42,7 @@ class HostedForge:
 
     def __init__(self, host: Host, repository: Repository, trunk: str) -> None:
         self.host, self.name = host, host.name
-        self._remote = Remote(repository, trunk, host.credential_helper, host.poll)
+        self.remote = Remote(repository, trunk, host.credential_helper, host.poll)
         self._pace = Pace(host.poll, host.requests_a_poll)
         self._pulls: Polled[Sequence[Listed]] = Polled(host, self._list, ())
         self._reads: dict[str, _Read] = {}
@@ -59,12 +59,13 @@ class HostedForge:
         return f"{host.title}: {host.me()} may push to {host.origin.site}/{host.origin.repo}"
 
     def heads(self, branches: Sequence[str]) -> dict[str, str]:
-        return self._remote.heads(branches)
+        return self.remote.heads(branches)
 
     def place(self, branch: str, sha: str, expect: str | None) -> None:
+        self.host.wire.before_write()
         with self._changing(branch):
             try:
-                self._remote.push(branch, sha, expect)
+                self.remote.push(branch, sha, expect)
             except GitError:
                 if self.heads([branch]).get(branch) != sha:
                     raise
@@ -242,7 +243,7 @@ class HostedForge:
         base = pull["base"]["ref"]
         if not (base_tip := self.heads([base]).get(base)):
             raise UsageError(f"The base of {pull['html_url']}, {base}, is gone. Give it another base.")
-        head = self._remote.pull_head(named[1])
+        head = self.remote.pull_head(named[1])
         if (branch := _own_branch(pull)) and pull["state"] == "open":
             head = self.heads([branch]).get(branch, head)
         trusted = host.trusts(login(pull["user"]))

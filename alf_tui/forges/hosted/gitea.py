@@ -17,7 +17,6 @@ import httpx
 from alf_tui.errors import Delayed, UsageError
 from alf_tui.forges.forge import CiCheck
 from alf_tui.forges.hosted.host import (
-    NOTE_LABEL,
     Act,
     Check,
     Host,
@@ -31,6 +30,7 @@ from alf_tui.forges.hosted.host import (
 )
 from alf_tui.forges.hosted.pacing import RECHECK
 from alf_tui.forges.hosted.wire import DEADLINE, Answer, Wire
+from alf_tui.forges.marks import NOTE_LABEL
 from alf_tui.forges.origin import Origin
 from alf_tui.project import CONFIG
 from alf_tui.store.facts import Facts

@@ -1,5 +1,6 @@
 """GitHub: lists are read in batches through GraphQL, and nearly all writes go through REST."""
 
+import os
 import re
 import time
 from collections import defaultdict
@@ -12,6 +13,7 @@ from alf_tui.errors import Delayed, UsageError
 from alf_tui.forges.forge import CiCheck
 from alf_tui.forges.hosted import gh
 from alf_tui.forges.hosted.host import (
+    EVERY_WORKFLOW,
     Act,
     Check,
     Host,
@@ -102,6 +104,11 @@ class GitHub(Host):
             self.title, partial(gh.send, origin.host), poll, sign_in=sign_in, gap=min(1, poll / 10)
         )
         self._lacks: set[str] = set()
+
+    def _me(self) -> str:
+        # A workflow's own token is no user's, and may not ask who it is.
+        user = self.wire.get("user", ok=(403,) if os.environ.get("GITHUB_ACTIONS") else ())
+        return login(user) if user else EVERY_WORKFLOW
 
     def _writers(self) -> Collection[str]:
         # Not `authorAssociation`: a MEMBER or COLLABORATOR may only be able to read.

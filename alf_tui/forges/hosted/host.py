@@ -17,8 +17,8 @@ from alf_tui.forges.origin import Origin
 from alf_tui.store.facts import Facts
 from seats.text import printable
 
-NOTE_LABEL = "alf:needs-you"
 FILED = "filed/"
+EVERY_WORKFLOW = "github-actions[bot]"  # the login that all of a repository's workflows share
 _MAX_BODY = 60_000  # GitHub stops at 65,536 characters
 _MARKER = re.compile(r"^<!-- alf:(\S+) -->\r?$", re.M)
 
@@ -32,6 +32,13 @@ class Said:
     id: str
     author: str  # an app's ends in `[bot]`
     body: str
+
+
+@dataclass(frozen=True)
+class Remark:
+    said: Said
+    number: str  # of its issue or pull request
+    at: float
 
 
 @dataclass(frozen=True)
@@ -129,16 +136,19 @@ class Host(ABC):
             self._remembered[name] = value
 
     def me(self) -> str:
-        return self.kept("me", 3600, lambda: login(self.wire.get("user")))
+        return self.kept("me", 3600, self._me)
+
+    def _me(self) -> str:
+        return login(self.wire.get("user"))
 
     def bot(self, author: str) -> str | None:
         """A trusted bot's name as the configuration has it."""
         return self._bots.get(author.lower()) or self._bots.get(author.lower().removesuffix("[bot]"))
 
     def writes(self, author: str) -> bool:
-        return author == self.me() or (
-            bool(author) and author in self.kept("writers", self.poll * RECHECK, self._writers)
-        )
+        if author in ("", EVERY_WORKFLOW):  # another workflow may label or quote what a stranger wrote
+            return False
+        return author == self.me() or author in self.kept("writers", self.poll * RECHECK, self._writers)
 
     def trusts(self, author: str) -> bool:
         return bool(self.bot(author)) or self.writes(author)
@@ -152,7 +162,7 @@ class Host(ABC):
         """The key that an issue was filed under, by this line or by a colleague's."""
         found = (marker for marker in _MARKER.findall(body) if marker.startswith(FILED))
         marker: str = next(found, "")
-        return marker.removeprefix(FILED) if marker and self.writes(author) else ""
+        return marker.removeprefix(FILED) if marker and (self.writes(author) or author == self.me()) else ""
 
     def stamp(self) -> object:
         """Differs once an issue or pull request has changed. Checks and a few other things go unannounced."""
@@ -160,6 +170,16 @@ class Host(ABC):
 
     def comments(self, number: str) -> list[Said]:
         return [said(each) for each in self.wire.pages(f"{self.path}/issues/{number}/comments")]
+
+    def comments_since(self, since: float) -> list[Remark]:
+        """On all issues and pull requests, oldest first. An older one that was edited is left out."""
+        stamp = time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime(since))
+        found = (
+            Remark(said(each), place.rpartition("/")[2], moment(each["created_at"]))
+            for each in self.wire.pages(f"{self.path}/issues/comments?since={stamp}")
+            for place in [each["issue_url"] or each["pull_request_url"]]
+        )
+        return sorted((each for each in found if each.at >= since), key=lambda each: int(each.said.id))
 
     def comment(self, number: str, body: str) -> None:
         self.wire.write("POST", f"{self.path}/issues/{number}/comments", {"body": body})
@@ -176,10 +196,14 @@ class Host(ABC):
         for comment in own[bool(text) :]:
             self.wire.write("DELETE", f"{self.path}/issues/comments/{comment.id}", ok=(404,))
 
+    def labels(self, number: str) -> dict[str, Any]:
+        """As of now, by their case-folded names. A deleted issue has none."""
+        issue = self.wire.get(f"{self.path}/issues/{number}", ok=(404, 410))
+        return {label["name"].casefold(): label for label in (issue and issue["labels"]) or ()}
+
     def label(self, number: str, add: Collection[str] = (), remove: Collection[str] = ()) -> None:
         """Of an issue or a pull request. What is so already is not written."""
-        path = f"{self.path}/issues/{number}"
-        held = {label["name"].casefold(): label for label in self.wire.get(path)["labels"] or ()}
+        path, held = f"{self.path}/issues/{number}", self.labels(number)
         if new := [name for name in add if name.casefold() not in held]:
             self.wire.write("POST", f"{path}/labels", {"labels": self.labels_named(new)})
         gone = {name.casefold() for name in remove} - {name.casefold() for name in add}

@@ -7,8 +7,9 @@ from urllib.parse import urlsplit
 
 from alf_tui.errors import UsageError
 from alf_tui.forges.files import MAX_DOCUMENTS, bounded
-from alf_tui.forges.hosted.host import NOTE_LABEL, Host, Issue
+from alf_tui.forges.hosted.host import Host, Issue
 from alf_tui.forges.hosted.trust import is_trusted
+from alf_tui.forges.marks import NOTE_LABEL
 from alf_tui.forges.tracker import Listing
 from alf_tui.gates.readiness import assess
 from alf_tui.tickets.blockers import Directory, Statement, id_order, resolve

@@ -12,6 +12,7 @@ from seats.repository import Repository
 from seats.text import one_line
 
 _MIRROR = MIRROR.rstrip("/")
+STATE_REF = "refs/alf-runner/state"  # on origin: the one ref there that is the line's and no branch
 _QUIET = {"GIT_ASKPASS": "", "GCM_INTERACTIVE": "never", "LC_ALL": "C"}  # its messages are read below
 _SETTINGS = ("http.lowSpeedLimit=1", "http.lowSpeedTime=60", "fetch.writeCommitGraph=false")
 _FETCH = (
@@ -74,9 +75,23 @@ class Remote:
     def push(self, branch: str, sha: str, expect: str | None) -> None:
         if branch == self._trunk:
             raise UsageError(f"The line never pushes to {branch}. Set `templates.branch` to another name.")
+        self._push(f"refs/heads/{branch}", sha, expect)
+
+    def state(self) -> str | None:
+        """The runner's last checkpoint, fetched."""
+        with self._lock:
+            try:
+                self._fetch([f"+{STATE_REF}:{STATE_REF}"])
+            except _Gone:
+                return None
+            return self._repository.git("rev-parse", STATE_REF)
+
+    def push_state(self, sha: str, expect: str | None) -> None:
+        self._push(STATE_REF, sha, expect)
+
+    def _push(self, ref: str, sha: str, expect: str | None) -> None:
         if any((self._repository.git_dir / "lfs" / "objects").glob("*")):  # the hook that would do it is off
             self._git("lfs", "push", "origin", sha)
-        ref = f"refs/heads/{branch}"
         self._git(*_PUSH, f"--force-with-lease={ref}:{expect or ''}", "origin", f"{sha}:{ref}")
 
     def _mirrored(self) -> dict[str, str]:

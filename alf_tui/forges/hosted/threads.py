@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from alf_tui.forges.forge import Thread
 from alf_tui.forges.hosted.host import Host, Said, Talk, unmarked
+from alf_tui.forges.marks import is_command
 from alf_tui.forges.markup import digest
 
 _MAX_COMMENT = 20_000  # characters
@@ -34,8 +35,9 @@ def owed(host: Host, talks: Sequence[Talk]) -> Iterator[Thread]:
 
 
 def spoken(host: Host, talk: Talk) -> list[Said]:
-    """Its trusted comments that are not the line's own."""
-    return [c for c in talk.comments if c.body.strip() and not host.marker(c) and host.trusts(c.author)]
+    """Its trusted comments that are neither the line's own nor commands to it."""
+    said = (each for each in talk.comments if each.body.strip() and not is_command(each.body))
+    return [each for each in said if not host.marker(each) and host.trusts(each.author)]
 
 
 def voices(host: Host, talks: Sequence[Talk]) -> frozenset[str]:

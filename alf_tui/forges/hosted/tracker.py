@@ -6,9 +6,10 @@ from collections.abc import Collection, Mapping
 from alf_tui.errors import UsageError
 from alf_tui.forges import markup
 from alf_tui.forges.files import slug
-from alf_tui.forges.hosted.host import NOTE_LABEL, Host, login, refiled
+from alf_tui.forges.hosted.host import Host, login, refiled
 from alf_tui.forges.hosted.issues import Reader
 from alf_tui.forges.hosted.polled import Polled
+from alf_tui.forges.marks import NOTE_LABEL
 from alf_tui.forges.tracker import Listing
 
 

@@ -3,15 +3,16 @@
 import sys
 from collections.abc import Collection
 
-from alf_tui.forges.hosted.host import NOTE_LABEL, Host, Issue
+from alf_tui.forges.hosted.host import Host, Issue, Said
+from alf_tui.forges.marks import NOTE_LABEL, OWN_LABELS
 from alf_tui.forges.markup import digest
 
 
 def is_trusted(host: Host, issue: Issue) -> bool:
     """Its author is, or someone with write access has labelled this very text."""
-    if host.trusts(issue.author):
+    if host.trusts(issue.author) or host.marker(Said(issue.id, issue.author, issue.body)):
         return True
-    labels = set(issue.labels) - {NOTE_LABEL}
+    labels = set(issue.labels) - OWN_LABELS
     given = [act for act in issue.labellings if act.label in labels and host.writes(act.by)]
     if not (given and issue.id.isdecimal()):
         return False
@@ -33,7 +34,8 @@ def vouch(host: Host, issue: Issue) -> None:
 def trusted_labels(host: Host, issue: Issue) -> frozenset[str]:
     """An issue form puts labels on in its author's name, and GitHub's triage role can put any."""
     last = {act.label: act.by for act in sorted(issue.labellings, key=lambda act: act.at)}
-    return frozenset(name.casefold() for name in issue.labels if host.trusts(last.get(name, issue.author)))
+    by = {name: last.get(name, issue.author) for name in issue.labels}
+    return frozenset(name.casefold() for name, who in by.items() if host.trusts(who) or who == host.me())
 
 
 def label(host: Host, issue: Issue, add: Collection[str], remove: Collection[str]) -> None:

@@ -51,6 +51,7 @@ class Wire:
         self._queue, self._written = threading.Lock(), 0.0
         self._known: dict[str, Answer] = {}
         self._thread = threading.local()
+        self.before_write: Callable[[], None] = lambda: None
         self.overloads = 0  # how often the host has given up on an answer
 
     @property
@@ -96,6 +97,7 @@ class Wire:
         """Never repeated here: after Delayed it may have landed, so the caller must look first."""
         with self._queue:
             self._pause.check()
+            self.before_write()
             time.sleep(max(0, self._written + self._gap - time.monotonic()))
             try:
                 return self.ask(method, path, body, ok=ok)

@@ -1,3 +1,22 @@
-"""The line on a runner."""
+"""The line on a runner. See docs/actions.md. A laptop imports no more of it than this."""
 
-WATCHERS = ()
+from functools import partial
+
+from alf_tui.engine import claims
+from alf_tui.engine.factory import Factory
+from alf_tui.engine.watching import Watcher
+
+
+def _shift(factory: Factory) -> Watcher:
+    if not claims.on_runner(factory):
+        return tuple
+    from alf_tui.workflows.runner.shift import ShiftWatcher
+
+    return ShiftWatcher(factory)
+
+
+def _claims(factory: Factory) -> Watcher:
+    return partial(claims.release_ended, factory)
+
+
+WATCHERS = (_shift, _claims)

@@ -2,7 +2,7 @@
 
 from alf_tui.branches.desk import left_at_desk
 from alf_tui.branches.work import Work
-from alf_tui.engine import checks
+from alf_tui.engine import checks, claims
 from alf_tui.engine.agent import Agent
 from alf_tui.engine.context import Context
 from alf_tui.engine.data import Crew
@@ -27,8 +27,9 @@ def gate(context: Context[TicketData]) -> Result | str:
     data.closed, data.shipped = data.ticket.done, None
     if data.closed:
         return "done"
-    if data.ticket.taken and not data.begun:
-        data.aside = data.ticket.taken
+    taken = data.ticket.taken or claims.holder(context.factory, context.key, data.ticket.traits.labels)
+    if taken and not data.begun:
+        data.aside = taken
         return "taken"
     if context.factory.config.planning.label.casefold() in data.ticket.traits.labels and data.ticket.text:
         start = request.of_ticket(context.factory, context.key, context.run.target, data.ticket)

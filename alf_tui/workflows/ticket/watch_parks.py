@@ -3,12 +3,15 @@
 import hashlib
 from collections.abc import Iterator
 
-from alf_tui.engine.effects import public
+from alf_tui.engine.claims import on_runner
 from alf_tui.engine.factory import Factory
+from alf_tui.engine.scrubbing import Scrubber
 from alf_tui.errors import Delayed, UsageError
+from alf_tui.forges.marks import COMMAND
 from alf_tui.store.runs import Run, Status
 from alf_tui.workflows.ticket.data import NAME
 from alf_tui.workflows.ticket.watch_tickets import TAKING_NEWS
+from seats.text import printable
 
 _EVIDENCE = 6000  # characters
 
@@ -60,4 +63,6 @@ class ParkWatcher:
         if run.reason is None or not (hosted or run.reason.code == "not_ready"):
             return None
         head = "Not ready to build." if run.reason.code == "not_ready" else f"Parked as {run.reason.code}."
-        return f"{head}\n{public(self._factory, run.reason.text)[:_EVIDENCE]}"
+        if run.reason.code != "not_ready" and on_runner(self._factory):
+            head += f" To send it on, comment `{COMMAND} unpark`, with any note for the Developer after it."
+        return f"{head}\n{Scrubber(self._factory)(printable(run.reason.text))[:_EVIDENCE]}"

@@ -1,0 +1,122 @@
+"""The workflow file that runs the line on GitHub Actions or Gitea Actions."""
+
+import json
+import re
+import subprocess
+from collections.abc import Iterator
+from importlib.metadata import distribution
+from pathlib import Path
+from urllib.parse import unquote, urlsplit
+
+import jinja2
+
+from alf_tui.branches.trunk import Trunk
+from alf_tui.config.schema import Config
+from alf_tui.errors import UsageError
+from alf_tui.forges.choose import forge_name
+from alf_tui.forges.marks import COMMAND, WORKFLOW_FILES
+from alf_tui.forges.origin import origin_of, parse
+from alf_tui.forges.targets import on_a_forge
+from alf_tui.project import CONFIG, Project
+from seats.agents import providers
+from seats.repository import Repository
+
+# Each CLI's npm package, at the version that the line was tested with, and its key. With None, that is the
+# key of its model's provider.
+_AGENTS = {
+    "claude": ("@anthropic-ai/claude-code@2.1.358", "ANTHROPIC_API_KEY"),
+    "codex": ("@openai/codex@0.177.4", "CODEX_API_KEY"),
+    "gemini": ("@google/gemini-cli@0.72.0", "GEMINI_API_KEY"),
+    "opencode": ("opencode-ai@1.19.5", None),
+    "pi": ("@earendil-works/pi-coding-agent@1.11.0", None),
+    "droid": ("droid@0.215.0", "FACTORY_API_KEY"),
+    "copilot": ("@github/copilot@1.0.102", "COPILOT_GITHUB_TOKEN"),
+    "kimi": ("@moonshot-ai/kimi-code@2.11.1", "KIMI_API_KEY"),
+}
+_PROVIDERS = {"google": "GEMINI", "moonshotai": "MOONSHOT", "kimi-coding": "KIMI", "kimi-for-coding": "KIMI"}
+# pip looks anything else up by name, and somebody else may own that name.
+_SOURCE = re.compile(r"git\+https?://[^\s@/]+/\S+|https://[^\s@/]+/\S+\.(?:whl|tar\.gz|zip)(?:#\S+)?|\./\S*")
+_GIVE_SOURCE = (
+    "Give --source git+https://HOST/OWNER/alf-tui@COMMIT, the https address of a wheel,"
+    " or ./PATH in this repository, with no password in it."
+)
+
+
+def workflow(project: Project, config: Config, target: str | None, source: str | None) -> tuple[Path, str]:
+    """Its place and its text."""
+    repository = Repository(project.checkout, project.git_dir)
+    forge, origin = forge_name(repository, config.forge), origin_of(repository)
+    if forge == "local" or not origin:
+        raise UsageError(
+            f"--actions needs an `origin` on GitHub or Gitea, and `forge:` in {CONFIG} to say so."
+        )
+    if target:
+        on_a_forge(target)
+    if not (source := source or installed_from()):
+        raise UsageError(
+            f"A runner has to install alf-tui, and where this one came from is not known. {_GIVE_SOURCE}"
+        )
+    if not _SOURCE.fullmatch(source):
+        raise UsageError(
+            f"alf-tui is on no package index, so a runner cannot install it by name. {_GIVE_SOURCE}"
+        )
+    agents = [agent.pinned(name) for name, agent in config.agents.items() if agent.cli in _AGENTS]
+    keys = (_AGENTS[agent.cli][1] or _key_of(providers.provider_of(agent.model)) for agent in agents)
+    environment = jinja2.Environment(
+        variable_start_string="<<", variable_end_string=">>", trim_blocks=True, keep_trailing_newline=True
+    )
+    environment.filters["text"] = _text
+    text = environment.from_string(Path(__file__).with_name("actions.yml.j2").read_text()).render(
+        github=forge == "github",
+        origin=origin,
+        base=Trunk(repository, config.base).name,
+        command=COMMAND,
+        target=target,
+        source=source,
+        packages=list(dict.fromkeys(_AGENTS[agent.cli][0] for agent in agents)),
+        keys=list(dict.fromkeys(key for key in keys if key[0].isalpha())),
+    )
+    return project.checkout / WORKFLOW_FILES[forge], text
+
+
+def _key_of(provider: str) -> str:
+    return f"{_PROVIDERS.get(provider) or re.sub(r'[^A-Za-z0-9]', '_', provider).upper()}_API_KEY"
+
+
+def still_to_do(text: str, config: Config) -> Iterator[str]:
+    """What the person has to see to before this workflow can run."""
+    if needed := re.findall(r"\{\{ secrets\.(\w+) \}\}", text):
+        yield f"Give the repository these secrets: {', '.join(needed)}."
+    if "github.token" in text:
+        yield (
+            "Allow Actions to create pull requests, in the repository's settings. Drafts start no CI"
+            " unless you also give it a token of your own as the secret ALF_TOKEN."
+        )
+    if own := [name for name, agent in config.agents.items() if agent.cli not in _AGENTS]:
+        yield f"Add a step that installs your own agents: {', '.join(own)}."
+    yield f"Then label an issue {config.labels.ready}."
+
+
+def installed_from() -> str | None:
+    """What pip or uv recorded. A clone counts if its commit is on its own origin."""
+    record = json.loads(distribution("alf-tui").read_text("direct_url.json") or "{}")
+    url, commit = record.get("url", ""), record.get("vcs_info", {}).get("commit_id")
+    if url.startswith("file:") and (folder := Path(unquote(urlsplit(url).path), ".git")).exists():
+
+        def git(*args: str) -> str:
+            return subprocess.run(
+                ["git", *args], cwd=folder.parent, capture_output=True, text=True
+            ).stdout.strip()
+
+        pushed = git("branch", "-r", "--contains", commit or "HEAD", "--list", "origin/*")
+        url, commit = git("remote", "get-url", "origin"), pushed and (commit or git("rev-parse", "HEAD"))
+    if commit and (origin := parse(url)):
+        return f"git+{origin.site}/{origin.repo}@{commit}"
+    return url if "archive_info" in record and _SOURCE.fullmatch(url) and "?" not in url else None
+
+
+def _text(value: str) -> str:
+    """As a YAML string in which the runner finds no expression."""
+    if "${{" in value:
+        raise UsageError(f"{value} cannot go into a workflow, which would take its ${{{{ for an expression.")
+    return json.dumps(value, ensure_ascii=False)
