@@ -78,6 +78,7 @@ class _Call:
         held = self.crew.conversations.get(step.role)
         self.handle = held.handle if held and held.agent == self.agent.name else None
         if chosen.passed and not (held and held.agent == self.agent.name):
+            self.crew.stood_in |= step.writes
             reasons = "; ".join(f"{name} is {why}" for name, why in chosen.passed.items())
             context.decide(f"{self.agent.name} stands in as {step.role.title()}: {reasons}")
 

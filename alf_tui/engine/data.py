@@ -33,6 +33,7 @@ class Crew(BaseModel):
     boundary: list[str] = []  # where this run may write, whatever the role's own boundary
     spent: dict[str, float] = {}  # since the run last set off
     authors: list[Hand] = []
+    stood_in: bool = False  # whether an agent that writes was passed over
     reviewers: list[Hand] = []
     complaint: str = ""  # what was wrong with the last call
     rejected: str = ""  # its envelope, for an agent that keeps no conversation

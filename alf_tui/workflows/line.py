@@ -1,5 +1,6 @@
 """The line: the engine with the built-in workflows on it."""
 
+from collections.abc import Callable
 from contextlib import ExitStack
 from functools import partial
 from pathlib import Path
@@ -13,7 +14,7 @@ from alf_tui.engine.catalogue import Catalogue
 from alf_tui.engine.engine import Engine
 from alf_tui.engine.factory import Factory
 from alf_tui.engine.options import Options
-from alf_tui.engine.watching import awaited
+from alf_tui.engine.watching import Watcher, awaited
 from alf_tui.errors import EngineRunning, UsageError
 from alf_tui.forges.targets import absolute
 from alf_tui.project import CONFIG, Project
@@ -58,7 +59,7 @@ WORKFLOWS = (
     *intake.WORKFLOWS,
 )
 # Plans after tickets, so that no edit reaches a ticket before it has withdrawn the plan's approval.
-WATCHERS = (
+WATCHERS: tuple[Callable[[Factory], Watcher], ...] = (
     MapWatcher,
     DraftWatcher,
     SpecWatcher,
@@ -104,7 +105,7 @@ def open_engine(project: Project, options: Options) -> Engine:
         if not own():  # else the task may be in a file that is not loaded, and the board says so
             for fault in unknown_tasks(factory.config, factory.workflows):
                 raise UsageError(fault)
-        watchers = [own, *(watcher(factory) for watcher in WATCHERS)]
+        watchers: list[Watcher] = [own, *(watcher(factory) for watcher in WATCHERS)]
         engine = Engine(factory, options, watchers, held.release)
         failed.pop_all()
     return engine

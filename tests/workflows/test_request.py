@@ -239,6 +239,7 @@ def test_refused_tickets_are_repaired_only_on_approval(factory):
 
 
 def test_routes_choose_agents_by_label_path_and_risk_and_a_ticket_may_name_its_own(factory):
+    factory.configure(stages={"qa": "off"})
     others = {name: factory.agent(name, name) for name in ("styler", "strong", "auditor")}
     routes = [
         {"labels": ["UI"], "agents": {"developer": "styler"}},

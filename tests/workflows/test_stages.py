@@ -148,3 +148,11 @@ def test_docs_that_are_right_already_make_no_draft(factory):
     merge(factory, "1")
     row = factory.run()["docs"]
     assert (row.state, row.says, factory.calls("reviewer", "docs")) == ("done", "nothing to change", [])
+
+
+def test_the_board_names_a_stand_in(factory):
+    absent = {"cli": "claude", "command": ["no-such-claude"]}
+    factory.configure(agents={**factory.config["agents"], "absent": absent})
+    factory.role("developer", agents=["absent", "builder"])
+    factory.ticket(1)
+    assert factory.run()["1"].says == "draft by builder" and "builder stands in" in factory.body(1)

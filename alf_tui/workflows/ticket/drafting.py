@@ -113,11 +113,12 @@ def status(data: TicketData) -> str:
     if data.work.draft and data.work.draft.adopted:
         return "built by hand"
     listed = len(_unaddressed(data))
+    builders = [hand for hand in data.crew.authors if hand.role != "simplify"]
     return ", ".join(
         filter(
             None,
             [
-                "draft",
+                "draft" + "".join(f" by {hand.name}" for hand in builders[-1:] if data.crew.stood_in),
                 data.shipped and "shipped",
                 "your commits unreviewed" * data.by_hand_last,
                 f"{listed} listed" * bool(listed),
