@@ -31,6 +31,7 @@ _TRACES = (
     ("park", "", "not_ready", "ticket", "parked: it was not ready"),
     ("park", "", "out_of_scope", "ticket", "parked: it needed more than it asked for"),
     ("park", "", "ticket_changed", "ticket", "parked: it was edited under the work"),
+    ("park", "", "workflow_changed", "setup", "parked: its workflow changed under it"),
     ("park", "", "approach_wrong", "plan", "parked: the approach was wrong"),
     ("park", "", "base_moved", "plan", "parked: it clashed with other work"),
     ("park", "", "unrelated_failure", "checks", "parked: a check failed without the change"),
