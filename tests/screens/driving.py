@@ -10,8 +10,8 @@ from textual._context import visible_screen_stack
 from textual.keys import _character_to_key
 
 from alf_tui.app import AlfApp
-from alf_tui.app.parts import Parts
 from alf_tui.engine.options import Options
+from alf_tui.parts import Parts
 from tests.support.factory import TARGET
 
 SMALL, LARGE = (80, 24), (160, 48)

@@ -2,8 +2,8 @@
 
 import pytest
 
-from alf_tui.app.parts import Parts
 from alf_tui.engine.workflow import Start
+from alf_tui.parts import Parts
 from alf_tui.store import history, runs
 from tests.engine.test_own_workflows import INTERVIEW, Notes, engine
 from tests.screens.driving import SMALL, running, using

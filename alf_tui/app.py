@@ -23,9 +23,9 @@ from typing import Any, TypeVar
 from textual import events
 from textual.app import App, SuspendNotSupported
 
-from alf_tui.app.parts import Engine, Parts
 from alf_tui.engine.options import Options
 from alf_tui.errors import Delayed, EngineRunning, Exit, LineStopped, UsageError
+from alf_tui.parts import Engine, Parts
 from alf_tui.project import Project
 from alf_tui.store import commands, notices
 from alf_tui.store.board import Board
