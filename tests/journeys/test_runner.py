@@ -6,6 +6,7 @@ import json
 import pytest
 
 from alf_tui.forges.hosted.remote import STATE_REF
+from tests.support import planning
 from tests.support.actions import Actions
 from tests.support.factory import eventually, found
 from tests.support.hosts import git, only, site  # noqa: F401
@@ -40,7 +41,7 @@ def test_a_milestone_of_twelve_is_worked_by_runners_that_come_and_go(factory, si
     actions.run("--budget 2")
     assert len(drafts(site)) == 2
     with actions.job() as job:
-        factory.reached("never")
+        actions.reached("never")
         # It dies as a draft is opened, and never learns that it was.
         site.front.fail("lost", "POST pulls$", then=job.kill)
         assert job.wait(300) == -9
@@ -104,6 +105,21 @@ def test_a_workflows_own_token_takes_labels_and_approvals_and_vouches_for_nobody
     assert not [each.name for each in site.asked(before) if each.writes]
 
 
+@only("github")
+def test_a_plan_that_is_approved_by_comment_is_built_by_later_runners(factory, site):
+    site.me = "github-actions"
+    actions = Actions(factory, site, tasks={"decompose": "on"}, poll="3s")
+    site.issue("Big", "Members export loans.", labels=["alf:spec"])
+    factory.script("planner", "any", planning.triage("small"), planning.plan(planning.ticket(1)))
+    actions.run()
+    assert "Thin slices." in site.said(1)[-1] and len(site.items) == 1
+    site.comment(1, "/alf approve")
+    actions.run("--budget 0")
+    assert len(site.items) == 2 and not site.pulls()
+    actions.run()
+    assert [site.changes(pull.number) for pull in site.pulls()] == [["t2.txt"]]
+
+
 @only("gitea")
 def test_a_command_is_obeyed_once_though_the_runner_dies_as_it_replies(factory, site):
     actions = Actions(factory, site, *MILESTONE, poll="2s")
@@ -139,11 +155,11 @@ def test_a_laptop_and_a_runner_leave_each_others_tickets_alone(factory, site):
 
 @only("gitea")
 def test_a_mark_that_comes_while_a_ticket_is_queued_is_seen_before_it_is_built(factory, site):
-    Actions(factory, site, lanes=1)
+    actions = Actions(factory, site, lanes=1)
     tickets(site, (), ())
     factory.script("developer", 1, {"until": "go"})
     with factory.running(target="milestone:v1"):
-        factory.reached("go")
+        actions.reached("go")
         site.label(2, ON_RUNNER)
         factory.release("go")
         eventually(lambda: "on the runner" in factory.rows()["2"].says, 200)
@@ -197,7 +213,7 @@ def test_a_runner_that_was_superseded_stops_before_it_writes(factory, site):
     tickets(site, ())
     factory.script("developer", 1, {"until": "go"})
     with actions.job() as first:
-        factory.reached("go")
+        actions.reached("go")
         log = actions.folder / "log"
         assert "Another runner has been at work" in actions.run("--minutes 0", expect=1)
         actions.replace_checkpoint(json.dumps(actions.checkpoint()))
@@ -212,7 +228,7 @@ def test_work_is_saved_when_a_runner_is_stopped(factory, site):
     tickets(site, ())
     factory.script("developer", 1, {"write": {"half.txt": "x"}, "until": "never"}, {})
     with actions.job() as job:
-        factory.reached("never")
+        actions.reached("never")
         job.send_signal(2)  # as a job that is cancelled is told
         assert job.wait(300) == 130
     actions.run("--minutes 0")

@@ -18,7 +18,7 @@ from alf_tui.project import Project
 from alf_tui.store import jobs
 from alf_tui.store.database import Store
 from seats.jobs.job import Job
-from tests.support.factory import ALF
+from tests.support.factory import ALF, eventually
 from tests.support.hosts import git
 from tests.support.machine import bare_environment
 
@@ -90,6 +90,9 @@ class Actions:
         log = (self.folder / "log").read_text()
         assert code == expect and "Traceback" not in log, log
         return log
+
+    def reached(self, name):
+        eventually((self.factory.stage / "calls" / f"at-{name}").exists, 400)
 
     def fetch(self):
         self.site.git("fetch", "-q", "origin", f"+{STATE_REF}:{STATE_REF}")
