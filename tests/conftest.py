@@ -11,6 +11,7 @@ settings.load_profile("seeded")
 
 # A shell starts background jobs with Ctrl-C ignored, and the programs under test would inherit that.
 signal.signal(signal.SIGINT, signal.default_int_handler)
+signal.signal(signal.SIGHUP, signal.SIG_DFL)  # as under nohup
 
 from tests.support.machine import bare_environment  # noqa: E402
 

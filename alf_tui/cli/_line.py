@@ -75,7 +75,9 @@ def headless(project: "Project", options: "Options") -> "Board":
         caught.set()
 
     numbers = [
-        number for number in (signal.SIGINT, signal.SIGTERM) if signal.getsignal(number) != signal.SIG_IGN
+        number
+        for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
+        if signal.getsignal(number) != signal.SIG_IGN
     ]
     handlers = {number: signal.signal(number, stop) for number in numbers}
     reader = BoardReader(Store(project))

@@ -37,7 +37,7 @@ def command(key: str, stop: bool) -> None:
     if why := previews.why_not(row):
         raise UsageError(f"{why}, so there is nothing to preview.")
     if not board.running and previews.of(board, row):
-        headless(store.project, Options())  # it clears away what a killed engine left
+        headless(store.project, Options(agents=False))  # it clears away what a killed engine left
     run, over = previews.ask(store, board, row), threading.Event()
     if board.running:
         if _announce(run, over, board):
@@ -46,7 +46,7 @@ def command(key: str, stop: bool) -> None:
         announcer = threading.Thread(target=_announce, args=(run, over, board))
         announcer.start()
         try:
-            headless(store.project, Options())
+            headless(store.project, Options(agents=False))
         finally:
             over.set()
             announcer.join()
@@ -87,7 +87,7 @@ def _stop(store: "Store", board: "Board", key: str) -> None:
         raise UsageError(f"{key} has no preview that is up.")
     sent = commands.command(store, shown, "cancel")
     if not board.running:
-        headless(store.project, Options())
+        headless(store.project, Options(agents=False))
     else:
         _rows.confirm(store, sent, f"{shown.key}: stop")
         while runs.status(store, shown.key) is runs.Status.ACTIVE and line.read(store).running():

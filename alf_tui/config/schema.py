@@ -5,7 +5,7 @@ from typing import Annotated, Any, Literal
 
 import jinja2
 from jinja2 import meta
-from pydantic import AfterValidator, Field, model_validator
+from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
 from alf_tui.config.agents import AgentConfig
 from alf_tui.config.intake import Intake
@@ -95,12 +95,15 @@ class Planning(Section):
     label: str = "alf:spec"
 
 
+_From = Annotated[Literal["low", "medium", "high", "off"], BeforeValidator(lambda given: str(given).lower())]
+
+
 class Stages(Section):
     """The risk from which each runs."""
 
-    qa: Risk | Literal["off"] = "high"
-    simplify: Risk | Literal["off"] = "high"
-    security: Risk | Literal["off"] = "high"
+    qa: _From = "high"
+    simplify: _From = "high"
+    security: _From = "high"
 
 
 class Templates(Section):

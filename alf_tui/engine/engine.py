@@ -146,7 +146,8 @@ class Engine:
             count = ledger.moves
             self._thread(lambda: self._report(self._watch.poll(count)))
         horizon = now + _PATIENCE if self._options.until else math.inf
-        waits = any(deadline < horizon for deadline in ledger.deadlines.values())
+        timed = filter(None, map(ledger.get, ledger.deadlines))
+        waits = any(ledger.deadlines[run.key] < horizon and not run.card.question for run in timed)
         return self._options.stay or not idle or waits or self._last.delayed
 
     def _park_outdated(self) -> None:
@@ -156,7 +157,8 @@ class Engine:
         self._squared = changes
         for run in self._ledger.of():
             parked = run.reason and run.reason.code == moves.OUTDATED
-            if self._workflows.of(run) is GONE and run.status is not Status.ENDED and not parked:
+            own = run.data.get("edition") and run.status is not Status.ENDED
+            if own and self._workflows.of(run) is GONE and not parked:
                 if flight := self._flights.get(run.key):
                     flight.context.interrupt()
                     self._squared = -1
@@ -272,7 +274,7 @@ class Engine:
                 held.append(run)
             elif action := self._action(run):
                 needs = self._workflows.of(run)[run.step].needs
-                if self._stopping or (broke and action.spends):
+                if self._stopping or (action.spends and (broke or not self._options.agents)):
                     if run.seat:
                         ledger.apply(moves.unseat(run))
                 elif run.seat or not needs:
@@ -301,7 +303,7 @@ class Engine:
     def _claims(self, queue: Sequence[tuple[Run, str]], broke: bool) -> Iterator[scheduler.Claim]:
         for run, needs in queue:
             begun, drafted = run.state != State.RECEIVED, bool(run.card.pr)
-            wanted = run.key in self._wanted or not run.target or run.data["chain"]
+            wanted = run.key in self._wanted or not run.target or run.chain
             if (begun or (wanted and not broke)) and self._ledger.settled(run.blockers):
                 yield scheduler.Claim(
                     run.key, needs, drafted, begun, self._ledger.chain(run.key), run.data["lane"]

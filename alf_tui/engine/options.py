@@ -14,4 +14,5 @@ class Options:
     tend_all: bool = False  # sweep every open draft, and not only those of the targets that are started
     tasks: bool = False  # fire triggers, though it does not stay
     until: float | None = None  # then its workers are ended. It does not wait long for anything, either
+    agents: bool = True  # whether it may start any
     scripted: bool = False

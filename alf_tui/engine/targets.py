@@ -34,7 +34,9 @@ class Targets:
 
     def enrol(self, text: str) -> str:
         """Its name, with nothing started."""
-        return self._enrol(text, keep=True)[0]
+        name = self._enrol(text, keep=True)[0]
+        self.tracker(name).expire()  # whoever asks has just seen the ticket change
+        return name
 
     def _enrol(self, text: str, *, keep: bool = False) -> tuple[str, Tracker]:
         tracker = open_target(text, self._checkout, self._forge())

@@ -114,6 +114,9 @@ def folder_slug(folder: Path) -> str:
 class _Files:
     hosted = False
 
+    def expire(self) -> None:
+        """Every read looks at the files."""
+
     def follow(self, ids: Collection[str]) -> None:
         """Every ticket of the folder or plan is in the listing already."""
 

@@ -37,6 +37,9 @@ class Tracker(Protocol):
     def follow(self, ids: Collection[str]) -> None:
         """From now on have these in the listing too, among `others` if they are outside the target."""
 
+    def expire(self) -> None:
+        """The next read is as of then."""
+
     def read(self) -> Listing:
         """Cheap enough to poll: while nothing has changed, it returns the very same object."""
 

@@ -8,6 +8,8 @@ from pathspec import GitIgnoreSpec
 
 Risk = Literal["low", "medium", "high"]
 LEVELS: tuple[Risk, ...] = get_args(Risk)
+_WORDS: dict[str, Risk] = {"none": "low", "minimal": "low", "med": "medium", "moderate": "medium"}
+_WORDS |= {level: level for level in LEVELS}
 _PATH = re.compile(r"(?<![\w/:.-])(?:[\w.@-]{1,100}/){0,20}[\w@-]{0,100}[./][\w./-]{0,100}(?<!\.)")
 
 
@@ -16,9 +18,20 @@ def highest(*risks: Risk | None) -> Risk:
 
 
 def stated(field: str, labels: Iterable[str]) -> Risk | None:
-    """From a `Risk:` field such as "High (touches billing)", or a label such as `risk:high` or `low-risk`."""
-    words = [re.findall("[a-z]+", text) for text in (f"risk {field}", *labels)]
-    named = [level for level in LEVELS for each in words if set(each[:2]) == {"risk", level}]
+    """From a `Risk:` field such as "High (touches billing)", or a label such as `risk:high` or `low-risk`.
+
+    A risk that is stated in other words, be it "critical" or a slip of the keys, counts as high.
+    """
+    clause = re.split(r"[(:.,]|\s[-–—]", field.removeprefix("n/a"))[0]
+    given = [re.findall(r"[^\W_]+", clause)[:3]]
+    given += [
+        list({*words} - {"risk"})
+        for label in labels
+        if len(words := re.findall("[a-z]+", label)) == 2 and "risk" in words
+    ]
+    named = [
+        highest(*([_WORDS[word] for word in words if word in _WORDS] or ["high"])) for words in given if words
+    ]
     return highest(*named) if named else None
 
 

@@ -1,12 +1,12 @@
 """The Verifier's verdict: which journeys there are, and what the agent's word on each is worth."""
 
 import re
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from typing import Literal
 
 from pydantic import BaseModel, Field, field_validator
 
-from alf_tui.tickets.markdown import scan
+from alf_tui.tickets.markdown import Line, scan
 from alf_tui.tickets.ticket import Ticket
 
 Mark = Literal["PASS", "FAIL", "NOT RUN", "N/A"]
@@ -17,11 +17,12 @@ Verdict = Literal["verified", "failed", "not verified"]
 _LISTS = [
     re.compile(rf"[\W\d_]*(?:{words})[\W_]*(?:\(.*)?", re.I)
     for words in (
-        r"(?:\w+ ){0,2}journeys|(?:user )?journey",
-        r"(?:user |acceptance |test )?(?:scenarios|stories)",
+        r"(?:\w+ ){0,2}journeys\b.{0,40}|(?:user )?journey",
+        r"(?:user |acceptance |test )?(?:scenarios|stories)\b.{0,40}",
         r"(?:acceptance |success )?criteria",
     )
 ]
+_BOLD = re.compile(r"\*\*[^*]+\*\*:?")
 
 
 class Claim(BaseModel):
@@ -58,16 +59,29 @@ def journeys(documents: Mapping[str, str], tickets: Iterable[Ticket]) -> list[st
 
 
 def _items(text: str, heading: re.Pattern[str]) -> list[str]:
-    """The outermost list items or the subheadings of each section so headed, with what follows each."""
-    items: list[list[str]] = []
+    return [item for section in _sections(text, heading) for item in _listed(section) or _unlisted(section)]
+
+
+def _sections(text: str, heading: re.Pattern[str]) -> Iterator[list[Line]]:
+    """A line that is all bold heads a section too, up to the next such line or heading."""
+    section: list[Line] = []
     level = 0  # of the section's heading, while in it
-    outermost: int | None = None  # the depth of its items; 0 where subheadings are the items
     for line in scan(text):
-        if line.heading and (not level or line.heading <= level):
-            level, outermost = line.heading * bool(heading.fullmatch(line.text)), None
-        elif not level or line.blank or line.rule:
-            continue
-        elif not line.code and (
+        own = line.heading or 7 * bool(not (line.code or line.depth) and _BOLD.fullmatch(line.text))
+        if own and (not level or own <= level):
+            yield section
+            section, level = [], own * bool(heading.fullmatch(line.text))
+        elif level and not line.rule:
+            section.append(line)
+    yield section
+
+
+def _listed(section: Sequence[Line]) -> list[str]:
+    """The outermost list items or the subheadings, with what follows each."""
+    items: list[list[str]] = []
+    outermost: int | None = None  # the depth of its items; 0 where subheadings are the items
+    for line in (line for line in section if not line.blank):
+        if not line.code and (
             line.heading or 0 < line.depth <= (line.depth if outermost is None else outermost)
         ):
             outermost = 0 if line.heading else line.depth
@@ -75,6 +89,15 @@ def _items(text: str, heading: re.Pattern[str]) -> list[str]:
         elif outermost is not None:
             items[-1].append(line.text.strip())
     return [" ".join(item).removesuffix(":") for item in items]
+
+
+def _unlisted(section: Sequence[Line]) -> list[str]:
+    """The rows of a table, or else the paragraphs."""
+    texts = ["" if line.blank else line.text.strip() for line in section]
+    rows = [text for text in texts if "|" in text]
+    if len(rows) > 2 and re.fullmatch(r"[\s|:-]+", rows[1]):
+        return [": ".join(filter(None, map(str.strip, row.split("|")))) for row in rows[2:]]
+    return [" ".join(each.split()) for each in "\n".join(texts).split("\n\n") if each.strip()]
 
 
 def weigh(

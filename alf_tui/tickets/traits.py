@@ -3,10 +3,14 @@
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from itertools import pairwise
 
 from alf_tui.tickets.markdown import Line
 
-_FIELD = re.compile(r"[*_\"']*(labels?|tags|risk|agent|merged first)[*_\"' ]*[:：][*_]* *(.{0,1000})", re.I)
+_FIELD = re.compile(
+    r"[*_\"']*(labels?|tags|risk|agent|merged first)(?: level)?[*_\"' ]*[:：][*_]* *(.{0,1000})", re.I
+)
+_LEVEL = re.compile(r"[*_]*(?:low|medium|high|critical)\b", re.I)  # under a heading, prose is no level
 
 
 @dataclass(frozen=True)
@@ -36,8 +40,16 @@ def trait_lines(lines: Iterable[Line]) -> Iterator[tuple[str, Line, list[str]]]:
 
 def read_traits(lines: Iterable[Line]) -> Traits:
     found: dict[str, list[str]] = {"label": [], "risk": [], "agent": [], "merged first": []}
-    for name, _, values in trait_lines(lines):
+    written = [line for line in lines if not line.blank]
+    for name, _, values in trait_lines(written):
         found[name] += values
+    for heading, below in pairwise(written):
+        if (
+            heading.heading
+            and re.fullmatch(r"risk(?: level)?:?", heading.text, re.I)
+            and _LEVEL.match(below.text)
+        ):
+            found["risk"] += split_values(below.text)
     return Traits(
         tuple(label.casefold() for label in found["label"]),
         next(iter(found["risk"]), "").casefold(),

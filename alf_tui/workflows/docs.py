@@ -15,18 +15,8 @@ from alf_tui.workflows.ticket.data import NAME, TicketData
 
 ROLE = "docs"
 # Prose, but not what steers agents: a document must not become an instruction to the next Developer.
-PATHS = (
-    "*.md",
-    "*.mdx",
-    "*.rst",
-    "*.adoc",
-    "/docs/**",
-    "/doc/**",
-    "!AGENTS.md",
-    "!CLAUDE.md",
-    "!GEMINI.md",
-    "!.*/**",
-)
+PATHS = ["*.md", "*.mdx", "*.rst", "*.adoc", "/docs/**", "/doc/**", "!**/.*/**", "!**/adr/**"]
+PATHS += [f"!{name}*.md" for name in ("AGENTS", "CLAUDE", "GEMINI", "SKILL")]
 _TOLD = 60_000  # characters about the merged tickets, in all
 
 

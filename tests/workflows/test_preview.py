@@ -40,7 +40,7 @@ def test_a_preview_serves_its_draft_until_it_is_replaced_stopped_or_merged(shop)
     assert "nothing to preview" in shop.alf("preview", 1, expect=2).stderr
 
 
-@pytest.mark.parametrize("how", [signal.SIGINT, signal.SIGTERM])
+@pytest.mark.parametrize("how", [signal.SIGINT, signal.SIGTERM, signal.SIGHUP])
 def test_a_preview_ends_when_its_line_quits(shop, how):
     with shop.command("preview", "2") as alone:
         assert get(alone.stdout.readline(), "/receipt")[0] == 200

@@ -50,7 +50,12 @@ def test_a_high_risk_ticket_goes_through_every_stage(risky):
     assert risky.files(row.card.branch) == {"README.md", "t1.txt"}
     assert risky.git("show", f"{row.card.branch}:t1.txt") == "1"
     assert history.artefact(risky.store, row.key, "qa/1.txt") == "1\n"
-    for said in ("QA: passed. I saw it pass.", "One file went.", "No input reaches it.", "as security"):
+    for said in (
+        "QA, before the simplification: passed. I saw it pass.",
+        "One file went.",
+        "No input reaches it.",
+        "as security",
+    ):
         assert said in risky.body(1)
     assert "needless" not in risky.calls("reviewer", 1)[0]["prompt"]
 
@@ -70,6 +75,7 @@ def test_a_failure_in_each_stage_sends_it_back(risky):
     assert "HTTP 500" in second and "Anyone can read it." in third and "Untidy." in third
     assert "broken" not in risky.files(row.card.branch)
     assert "It was undone. The check test fails" in risky.body(1) and "as simplify" not in risky.body(1)
+    assert "Attempt 2" not in risky.body(1)
 
 
 def test_qa_and_the_checks_share_five_attempts(risky):
@@ -110,10 +116,10 @@ def test_a_pass_needs_its_evidence(risky, take):
 
 
 def test_a_simplification_that_died_half_way_is_undone_too(risky):
-    risky.script("simplify", 1, {"write": {"broken": ""}, "raw": "", "exit": 1})
+    risky.script("simplify", 1, {"write": {"half": ""}, "raw": "", "exit": 1})
     risky.run(expect=3)
     risky.alf("unpark", "1")
-    assert "broken" not in risky.files(risky.run()["1"].card.branch)
+    assert "half" not in risky.files(risky.run()["1"].card.branch) and "It was undone" in risky.body(1)
     assert order(risky).count("developer") == 1
 
 
@@ -125,6 +131,7 @@ def test_the_docs_follow_the_last_merge_once_and_touch_only_documents(factory):
     factory.configure(docs=True)
     factory.ticket(1), factory.ticket(2)
     edits = {"README.md": "# Two files\n", "t1.txt": "no", "AGENTS.md": "no", "docs/adr/1.md": "no"}
+    edits |= dict.fromkeys(["CLAUDE.local.md", "skills/x/SKILL.md", "doc/adr/1.md", "docs/.site/c.js"], "no")
     factory.script("docs", "docs", {"write": edits}, {})
     factory.run()
     merge(factory, "1")

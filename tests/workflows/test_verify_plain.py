@@ -69,3 +69,30 @@ def test_whatever_the_agent_writes_its_ticket_is_ready_and_holds_no_secret(facto
     factory.alf("approve", ask.key)
     factory.alf("run")
     assert factory.board().by_key[matrix.read(factory.store, KEY).cells[0].ticket].flag == "DONE"
+
+
+def test_money_is_capped_for_each_state_and_a_verdict_lapses_with_a_new_flag_or_ticket(factory):
+    factory.ticket(1)
+    factory.configure(verify={"flags": ["A", "B"]})
+    passed = {
+        "cells": [{"journey": 1, "result": "PASS", "saw": "It is there.", "evidence": ["out"]}],
+        "cost_usd": 3,
+    }
+    factory.script("verifier", "any", {"shell": 'cat t1.txt >"$ALF_EVIDENCE/out"', "say": passed})
+    factory.run()
+    factory.alf("verify", TARGET)
+    assert factory.run()["verify"].flag == "DONE"
+    factory.configure(verify={"flags": ["C"]})
+    assert factory.run()["verify"].says == "changed: verify again?"
+    factory.alf("verify", TARGET)
+    factory.ticket(2)
+    assert "verify" not in factory.run("--budget", 0)
+
+
+def test_a_preview_starts_no_agent(factory):
+    factory.configure(preview={"start": "false"})
+    factory.ticket(1)
+    factory.run()
+    factory.alf("reject", 1, "--note", "Again")
+    factory.alf("preview", 1, expect=3)
+    assert len(factory.calls("developer", 1)) == 1

@@ -33,6 +33,9 @@ class IssueTracker:
             if new - {ticket.id for ticket in self._listing.value.tickets}:
                 self._listing.expire()
 
+    def expire(self) -> None:
+        self._listing.expire()
+
     def read(self) -> Listing:
         with self._reading:
             return self._listing.read()

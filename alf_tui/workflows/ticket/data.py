@@ -86,6 +86,7 @@ class Stages(BaseModel):
     """What the deeper stages have done."""
 
     qa: list[Exercised] = []
+    tried: str | None = None  # the tree that those results are of
     exercised: str | None = None  # the tree that QA let through
     simplified: str | None = None  # what came of it; empty while it is under way
     fallback: Fallback | None = None

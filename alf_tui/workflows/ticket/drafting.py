@@ -13,7 +13,7 @@ from alf_tui.gates.ladder import Judged
 from alf_tui.gates.secrets import redact
 from alf_tui.store import jobs
 from alf_tui.store.board import money
-from alf_tui.workflows.ticket import basing, reviewing, subjects
+from alf_tui.workflows.ticket import basing, reviewing, stages, subjects
 from alf_tui.workflows.ticket.data import CI, Raised, TicketData
 
 
@@ -113,6 +113,7 @@ def status(data: TicketData) -> str:
     if data.work.draft and data.work.draft.adopted:
         return "built by hand"
     listed = len(_unaddressed(data))
+    untried = sum(each.result == "not_run" for each in data.stages.qa)
     builders = [hand for hand in data.crew.authors if hand.role != "simplify"]
     return ", ".join(
         filter(
@@ -122,6 +123,7 @@ def status(data: TicketData) -> str:
                 data.shipped and "shipped",
                 "your commits unreviewed" * data.by_hand_last,
                 f"{listed} listed" * bool(listed),
+                f"{untried} not tried by QA" * bool(untried),
                 data.health,
             ],
         )
@@ -140,6 +142,7 @@ def body(context: Context[TicketData], branch: str) -> str:
     reviewers = [hand for hand in crew.reviewers if hand.role != "security"]
     values = {
         "branch": branch,
+        "missed": stages.missed(context),
         "trunk": factory.trunk.name,
         "unaddressed": _unaddressed(data),
         "same_vendor": {hand.vendor for hand in crew.authors} & {hand.vendor for hand in reviewers[-1:]},

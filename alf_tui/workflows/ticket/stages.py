@@ -1,5 +1,7 @@
 """The deeper stages of a risky ticket: QA, a simplification, and Security."""
 
+from collections.abc import Callable
+
 from alf_tui.branches.work import commit
 from alf_tui.engine import exhibits
 from alf_tui.engine.context import Context
@@ -14,18 +16,25 @@ _SAID = 1500  # characters of a stage's words that are kept
 _SHOWN = 2000  # bytes of a failure's artefact, for the Developer
 
 
-def _due(context: Context[TicketData], stage: str) -> bool:
+def due(context: Context[TicketData], stage: str) -> bool:
     level = getattr(context.factory.config.stages, stage)
     return bool(level != "off" and highest(level, context.data.risk) == context.data.risk)
+
+
+def missed(context: Context[TicketData]) -> list[str]:
+    """The stages that are due and have never reported, for a draft that a person ships."""
+    stages = context.data.stages
+    done = {"QA": stages.tried, "Security": stages.audited}
+    return [name for name, tree in done.items() if not tree and due(context, name.lower())]
 
 
 def _onward(context: Context[TicketData]) -> str:
     """What green work has yet to go through."""
     data, stages, work = context.data, context.data.stages, context.data.work
-    if _due(context, "qa") and data.ticket.criteria and stages.exercised != work.tree:
+    if due(context, "qa") and data.ticket.criteria and stages.exercised != work.tree:
         return "qa"
     # Once, before anyone has read it, and never over the person's own commits.
-    if _due(context, "simplify") and stages.simplified is None and not (data.seen or work.kept):
+    if due(context, "simplify") and stages.simplified is None and not (data.seen or work.kept):
         stages.simplified = ""
         stages.fallback = Fallback(
             footing=_footing(data), tree=str(work.tree), authors=list(data.crew.authors)
@@ -35,16 +44,18 @@ def _onward(context: Context[TicketData]) -> str:
 
 
 def gates(context: Context[TicketData]) -> Result | str:
-    return _unless_undone(context, building.commit(context))
+    if context.data.stages.simplified == "" and _undo(context, "It was stopped before it had finished."):
+        return "undone"
+    return _unless_undone(context, building.commit)
 
 
 def check(context: Context[TicketData]) -> Result | str:
-    stages, result = context.data.stages, _unless_undone(context, building.check(context))
+    stages, result = context.data.stages, _unless_undone(context, building.check)
     if result != "green":
         return result
     if (before := stages.fallback) and before.tree == context.data.work.tree:
         stages.simplified = f"Nothing was changed. {stages.simplified}"
-    elif before and stages.exercised == before.tree:
+    elif before and stages.simplified and stages.exercised == before.tree:
         stages.exercised = context.data.work.tree  # the checks vouch for a simplification
     stages.fallback = None
     return _onward(context)
@@ -67,6 +78,7 @@ def covered(context: Context[TicketData], report: Qa) -> str | None:
 
 def exercised(context: Context[TicketData], report: Qa) -> Result | str:
     data, failures = context.data, []
+    data.stages.tried = data.work.tree
     data.stages.qa = sorted(report.criteria, key=lambda each: each.criterion)
     for each, criterion in zip(data.stages.qa, data.ticket.criteria, strict=True):
         each.saw = _said(each.saw)
@@ -89,7 +101,7 @@ def simplified(context: Context[TicketData], report: Simplified) -> str:
 def reviewed(context: Context[TicketData], review: Review) -> Result | str:
     """Security reads the same tree before any fix, so that its findings get round one as well."""
     result = reviewing.judge(context, review)
-    if context.data.todo.objection or not _due(context, "security"):
+    if context.data.todo.objection or not due(context, "security"):
         return result
     context.data.reviewed = None
     return "security"
@@ -107,17 +119,27 @@ def audited(context: Context[TicketData], audit: Audit) -> Result | str:
     return reviewing.verdict(context)
 
 
-def _unless_undone(context: Context[TicketData], result: Result | str) -> Result | str:
+def _unless_undone(
+    context: Context[TicketData], step: Callable[[Context[TicketData]], Result | str]
+) -> Result | str:
     """A simplification that a gate or check refuses costs the Developer nothing."""
-    data, before = context.data, context.data.stages.fallback
+    logged, result = len(context.data.decisions), step(context)
     refusal = result.text if isinstance(result, Result) else "Nothing is left." * (result == "needless")
-    if not (refusal and before and before.footing == _footing(data)):
+    if not (refusal and _undo(context, one_line(refusal.splitlines()[0]))):
         return result
+    del context.data.decisions[logged:-1]  # it was no attempt of the Developer's
+    return "undone"
+
+
+def _undo(context: Context[TicketData], why: str) -> bool:
+    data, before = context.data, context.data.stages.fallback
+    if not (before and before.footing == _footing(data)):
+        return False
     commit(context.factory.repository, context.key, data.work, before.tree)
     data.crew.authors, data.todo.failure, data.stages.fallback = before.authors, "", None
-    data.stages.simplified = f"It was undone. {one_line(refusal.splitlines()[0])}"
+    data.stages.simplified = f"It was undone. {why}"
     context.decide("The simplification was undone")
-    return "undone"
+    return True
 
 
 def _footing(data: TicketData) -> list[str | None]:

@@ -6,14 +6,16 @@ from dataclasses import dataclass, field
 from functools import lru_cache
 
 from alf_tui.branches.work import Work
+from alf_tui.config.product import Verify
 from alf_tui.engine.factory import Factory
 from alf_tui.errors import UsageError
 from alf_tui.forges.tracker import Tracker
+from alf_tui.gates import verdict
 from alf_tui.project import CONFIG
 from alf_tui.store import commands, signals
 from alf_tui.store.runs import Flag, Run, Status
 from alf_tui.store.signals import Signal
-from alf_tui.workflows.verify.data import NAME, Verification
+from alf_tui.workflows.verify.data import NAME, FlagState, Verification
 from seats.repository import Repository
 
 UNCONFIGURED = (
@@ -80,6 +82,19 @@ def standing(factory: Factory, data: Verification) -> Standing:
             elif run.status is not Status.ENDED:
                 found.missing.append(key)
     return found
+
+
+def to_walk(config: Verify, data: Verification, tracker: Tracker) -> tuple[list[str], list[FlagState]]:
+    """The journeys and the flag states, as the spec and the configuration are now."""
+    built = [each for each in tracker.read().tickets if each.done or f"{data.name}/{each.id}" in data.changes]
+    states = [
+        FlagState(
+            name=", ".join(f"{flag} {state}" for flag, state in each.items()) or "no flags",
+            env={flag: config.flags[flag][state] for flag, state in each.items()},
+        )
+        for each in config.states()
+    ]
+    return list(dict.fromkeys([*verdict.journeys(tracker.documents(), built), *config.journeys])), states
 
 
 def target_of(factory: Factory, key: str) -> str:

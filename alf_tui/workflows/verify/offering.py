@@ -40,11 +40,22 @@ class OfferWatcher:
     def _offered(self, standing: milestone.Standing) -> bool:
         return bool(self._factory.config.verify and standing.unmerged and not standing.missing)
 
+    def _outgrown(self, data: Verification) -> bool:
+        """Whether there is a journey or a flag state that was not walked."""
+        config, started = self._factory.config.verify, self._factory.targets.started.get(data.target)
+        if not (config and started):
+            return False
+        journeys, states = milestone.to_walk(config, data, started[1])
+        walked = [state.env for state in data.states]
+        return bool(set(journeys) - set(data.journeys)) or any(state.env not in walked for state in states)
+
     def _news(self, run: Run, data: Verification, standing: milestone.Standing) -> str | None:
         if run.step == "offer":
             return None if self._offered(standing) else "lapsed"
         if run.step == "aside":
             return "due" if self._offered(standing) and standing.settled else None
+        if run.step == "verified" and (standing.missing or self._outgrown(data)):
+            return "stale"
         if "stale" in run.accepts and standing.settled and not standing.missing:
             if standing.changes(self._factory.repository) != data.changes:
                 return "stale"

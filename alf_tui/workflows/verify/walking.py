@@ -21,7 +21,7 @@ from alf_tui.gates.risk import touches
 from alf_tui.gates.secrets import redact
 from alf_tui.gates.verdict import Cell
 from alf_tui.workflows.verify import milestone
-from alf_tui.workflows.verify.data import FlagState, Verification, Walked
+from alf_tui.workflows.verify.data import Verification, Walked
 from seats.jobs.job import Job
 from seats.text import one_line
 
@@ -48,20 +48,12 @@ def join(context: Context[Verification]) -> Result | str:
     data.work, data.changes = Work(base=base, head=base.commit), standing.changes(factory.repository)
     beneath = {key for each in standing.unmerged if (run := factory.ledger.get(each)) for key in run.blockers}
     data.tips = [key for key in standing.unmerged if key not in beneath]
-    built = [each for each in tracker.read().tickets if each.done or f"{data.name}/{each.id}" in data.changes]
-    data.journeys = list(dict.fromkeys([*verdict.journeys(tracker.documents(), built), *config.journeys]))
+    data.journeys, data.states = milestone.to_walk(config, data, tracker)
     if not 0 < len(data.journeys) <= MAX_JOURNEYS:
         raise UsageError(
             f"There are {len(data.journeys)} journeys to walk. List from 1 to {MAX_JOURNEYS} in the spec,"
             ' under a heading "Journeys".'
         )
-    data.states = [
-        FlagState(
-            name=", ".join(f"{flag} {state}" for flag, state in each.items()) or "no flags",
-            env={flag: config.flags[flag][state] for flag, state in each.items()},
-        )
-        for each in config.states()
-    ]
     numbers = range(1, len(data.journeys) + 1)
     data.cells = [
         Cell(journey=number, state=state) for state in range(len(data.states)) for number in numbers
@@ -178,6 +170,7 @@ def _down(context: Context[Verification], server: servers.Server, log: str) -> s
 
 def _next(context: Context[Verification]) -> str:
     context.data.at += 1
+    context.data.crew.spent = {}  # or enough flags would make a walk that can never finish
     show(context)
     return "more" if context.data.at < len(context.data.states) else "walked"
 
