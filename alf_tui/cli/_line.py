@@ -118,6 +118,7 @@ def _engine(project: "Project", options: "Options") -> "Engine":
     from alf_tui.store import commands, line
     from alf_tui.store.database import Store
     from alf_tui.workflows.line import open_engine
+    from alf_tui.workflows.notify import Notifier
 
     try:
         return open_engine(project, options)
@@ -129,9 +130,11 @@ def _engine(project: "Project", options: "Options") -> "Engine":
         commands.tell_engine(store, "start", target=open_target(options.target, Path.cwd()).target)
     before = signal.signal(signal.SIGTERM, lambda number, frame: sys.exit(Exit.INTERRUPTED))
     click.echo("Another alf-tui runs the line. This one takes over when that ends.", err=True)
+    notify = Notifier(store)  # the other may be a terminal that was not given the addresses
     try:
         while True:
             time.sleep(_TAKE_OVER_SECONDS)
+            notify()
             if not line.read(store).running():
                 with suppress(EngineRunning):
                     return open_engine(project, options)

@@ -98,5 +98,8 @@ def table(board: "Board") -> str:
         click.style(line[0], fg=_COLOURS.get(line[0])) + text[len(line[0]) :]
         for line, text in zip(lines, shown, strict=True)
     ]
-    warnings = (one_line(warning, 400) for warning in board.warnings())
+    orphaned = ["The line is not running. `alf-tui run` takes up the jobs at work."] * bool(
+        board.live and not board.running
+    )
+    warnings = (one_line(warning, 400) for warning in [*orphaned, *board.warnings()])
     return "\n".join([*shown, "", f"{board.counts()}     {board.gauges()}".strip(), *warnings])

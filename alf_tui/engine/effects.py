@@ -3,12 +3,11 @@
 from collections.abc import Collection
 from typing import Any
 
-from alf_tui.engine import seating
 from alf_tui.engine.context import Context
 from alf_tui.engine.factory import Factory
+from alf_tui.engine.scrubbing import Scrubber
 from alf_tui.forges.inbox import Entry, filed_as
 from alf_tui.forges.markup import digest
-from alf_tui.gates.secrets import redact
 from seats.text import printable
 
 CAUSES = "cause"
@@ -47,12 +46,7 @@ def label_pull(
 
 def public(factory: Factory, text: str) -> str:
     """Less secrets and this machine's paths: anyone may be able to read a ticket."""
-    text = redact(printable(text))
-    for path, name in ((factory.project.state, "$ALF"), (factory.project.checkout, ".")):
-        text = text.replace(str(path), name)
-    for value in seating.copied_secrets(factory):
-        text = text.replace(value, "[redacted]")
-    return text
+    return Scrubber(factory)(printable(text))
 
 
 def _caused(context: Context[Any], effect: str) -> None:

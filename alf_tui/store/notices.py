@@ -22,10 +22,13 @@ def due(board: Board) -> dict[str, str]:
         rows = [row for row in board.rows if row.key.startswith(f"{target}/")]
         drafts = sum(row.flag is Flag.DONE for row in rows)
         if drafts and all(row.flag in _FINISHED for row in rows):
-            tickets = zlib.crc32(" ".join(sorted(row.key for row in rows)).encode())
+            # A rework costs something, and so is a new event. A restack does not.
+            tickets = zlib.crc32(" ".join(sorted(f"{row.key} {row.cost_usd}" for row in rows)).encode())
             found[f"{target} {tickets:x}"] = (
                 f"{target} is finished: {drafts} draft{'s' * (drafts > 1)} to read"
             )
+    if (line := board.line).spent and line.budget and board.flagged[Flag.READY] and not board.live:
+        found[f"{line.born} {line.spent}"] = f"the line has stopped: {line.spent}"
     return found
 
 

@@ -12,6 +12,7 @@ import secrets
 import shlex
 import socket
 import sys
+import textwrap
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -99,7 +100,7 @@ class Door:
         @web.middleware
         async def guard(request: web.Request, handler: Handler) -> web.StreamResponse:
             if refusal := self._refusal(request):
-                raise web.HTTPForbidden(text=refusal)
+                raise web.HTTPForbidden(text=textwrap.fill(refusal, 36))  # a phone does not wrap plain text
             return await handler(request)
 
         application = web.Application(middlewares=[guard])

@@ -75,7 +75,7 @@ WATCHERS: tuple[Callable[[Factory], Watcher], ...] = (
     *runner.WATCHERS,
     lambda factory: partial(awaited, factory),
     TaskWatcher,
-    notify.NoticeWatcher,
+    lambda factory: notify.Notifier(factory.store),
 )
 
 

@@ -91,3 +91,15 @@ def test_the_terminal_is_told(factory):
             while chunk := terminal.read(4096):
                 said += chunk
     assert said.count(b"\x1b]9;alf-tui: work is finished: 1 draft to read\x1b\\\a") == 1
+
+
+def test_a_spent_budget_is_told_by_a_service_that_waits_for_another_engine(factory, received, monkeypatch):
+    address = os.environ["ALF_NOTIFY"]
+    factory.ticket(1), factory.ticket(2)
+    monkeypatch.delenv("ALF_NOTIFY")
+    with factory.running("--watch", "--budget", "1"):
+        factory.wait_for(1, "DONE")
+        monkeypatch.setenv("ALF_NOTIFY", address)
+        with factory.running("--watch"):
+            eventually(lambda: received)
+    assert received[0]["message"] == "the line has stopped: the budget of 1 is spent"

@@ -1,16 +1,20 @@
-"""Sends one notice, given as a title and a text, to each address in $ALF_NOTIFY."""
+"""Sends one notice to each address in $ALF_NOTIFY, and marks a failure with a file."""
 
 import os
 import sys
+from pathlib import Path
 
 
-def main(title: str, text: str) -> bool:
+def main(title: str, text: str, failed: str) -> None:
     import apprise
 
     receivers = apprise.Apprise()
     understood = [receivers.add(address) for address in os.environ["ALF_NOTIFY"].split()]
-    return bool(receivers.notify(text, title, body_format=apprise.NotifyFormat.TEXT)) and all(understood)
+    if receivers.notify(text, title, body_format=apprise.NotifyFormat.TEXT) and all(understood):
+        Path(failed).unlink(missing_ok=True)
+    else:
+        Path(failed).touch()
 
 
 if __name__ == "__main__":
-    sys.exit(not main(*sys.argv[1:]))
+    main(*sys.argv[1:])

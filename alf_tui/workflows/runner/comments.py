@@ -87,6 +87,8 @@ class Comments:
             return None, several if able else f"Nothing here takes `{verb}` now."
         [run] = able
         name = markup.code(run.key)
+        if words.startswith("--"):
+            return None, f"`{COMMAND} {verb}` takes words, and no options."
         if verb in _NEED_WORDS and not words:
             return None, f"`{COMMAND} {verb}` needs your words after it."
         if any(each.run == run.key and each.name in _VERBS for each in signals.pending(self._factory.store)):
