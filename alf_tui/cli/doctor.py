@@ -99,13 +99,17 @@ def _agents(tried: "Trial", live: bool) -> Iterator[Line]:
     for name, entry in config.agents.items():
         agent, adapter = entry.pinned(name), ADAPTERS[entry.cli]
         found = adapter.probe(agent)
-        model = f"{agent.model} by {agent.vendor}" if agent.model else agent.vendor
+        real = adapter.behind(agent.model or "")
+        model = f"{real} by {agent.vendor}" if real else agent.vendor
         about = ", ".join(filter(None, [found.version, model, agent.effort, found.detail]))
         yield (
             (True, f"{name}: {about}")
             if found.signed_in
             else (None, f"{name} is passed over: {'; '.join(filter(None, [found.version, found.detail]))}")
         )
+        if found.signed_in and agent.model and not (priced := adapter.priced(agent.model)):
+            unless = f", unless {name} reports its own cost" if priced is None else ""
+            yield None, f"{real} has no known price, so `max_usd` does not cap {name}{unless}"
         starts, said = tried.starts(agent) if found.installed and adapter.program else (True, "")
         if said:
             yield starts, said

@@ -21,19 +21,18 @@ from alf_tui.project import CONFIG, Project
 from seats.agents import providers
 from seats.repository import Repository
 
-# Each CLI's npm package, at the version that the line was tested with, and its key. With None, that is the
-# key of its model's provider.
+# Each CLI's npm package, at the version that the line was tested with, and what signs it in. With
+# nothing, that is the key of its model's provider.
 _AGENTS = {
-    "claude": ("@anthropic-ai/claude-code@2.1.358", "ANTHROPIC_API_KEY"),
-    "codex": ("@openai/codex@0.177.4", "CODEX_API_KEY"),
-    "gemini": ("@google/gemini-cli@0.72.0", "GEMINI_API_KEY"),
-    "opencode": ("opencode-ai@1.19.5", None),
-    "pi": ("@earendil-works/pi-coding-agent@1.11.0", None),
-    "droid": ("droid@0.215.0", "FACTORY_API_KEY"),
-    "copilot": ("@github/copilot@1.0.102", "COPILOT_GITHUB_TOKEN"),
-    "kimi": ("@moonshot-ai/kimi-code@2.11.1", "KIMI_API_KEY"),
+    "claude": ("@anthropic-ai/claude-code@2.1.358", ["ANTHROPIC_API_KEY"]),
+    "codex": ("@openai/codex@0.177.4", ["CODEX_API_KEY"]),
+    "gemini": ("@google/gemini-cli@0.72.0", ["GEMINI_API_KEY"]),
+    "opencode": ("opencode-ai@1.19.5", []),
+    "pi": ("@earendil-works/pi-coding-agent@1.11.0", []),
+    "droid": ("droid@0.215.0", ["FACTORY_API_KEY"]),
+    "copilot": ("@github/copilot@1.0.102", ["COPILOT_GITHUB_TOKEN"]),
+    "kimi": ("@moonshot-ai/kimi-code@2.11.1", ["KIMI_MODEL_API_KEY", "KIMI_MODEL_BASE_URL"]),
 }
-_PROVIDERS = {"google": "GEMINI", "moonshotai": "MOONSHOT", "kimi-coding": "KIMI", "kimi-for-coding": "KIMI"}
 # pip looks anything else up by name, and somebody else may own that name.
 _SOURCE = re.compile(r"git\+https?://[^\s@/]+/\S+|https://[^\s@/]+/\S+\.(?:whl|tar\.gz|zip)(?:#\S+)?|\./\S*")
 _GIVE_SOURCE = (
@@ -60,8 +59,14 @@ def workflow(project: Project, config: Config, target: str | None, source: str |
         raise UsageError(
             f"alf-tui is on no package index, so a runner cannot install it by name. {_GIVE_SOURCE}"
         )
+    if source.startswith("./"):
+        _check_path(repository, source)
     agents = [agent.pinned(name) for name, agent in config.agents.items() if agent.cli in _AGENTS]
-    keys = (_AGENTS[agent.cli][1] or _key_of(providers.provider_of(agent.model)) for agent in agents)
+    keys = [
+        key
+        for agent in agents
+        for key in _AGENTS[agent.cli][1] or providers.key_names(providers.provider_of(agent.model))[:1]
+    ]
     environment = jinja2.Environment(
         variable_start_string="<<", variable_end_string=">>", trim_blocks=True, keep_trailing_newline=True
     )
@@ -79,8 +84,20 @@ def workflow(project: Project, config: Config, target: str | None, source: str |
     return project.checkout / WORKFLOW_FILES[forge], text
 
 
-def _key_of(provider: str) -> str:
-    return f"{_PROVIDERS.get(provider) or re.sub(r'[^A-Za-z0-9]', '_', provider).upper()}_API_KEY"
+def _check_path(repository: Repository, source: str) -> None:
+    """The runner has only what is committed."""
+    path = (repository.checkout / source).resolve()
+    if not path.is_relative_to(repository.checkout.resolve()):
+        fault = "is outside this repository"
+    elif not path.exists():
+        fault = "does not exist, from the top of this repository"
+    elif not ((path / "pyproject.toml").is_file() or path.name.endswith((".whl", ".tar.gz", ".zip"))):
+        fault = "is neither a wheel nor a folder with a pyproject.toml"
+    elif not repository.git("ls-files", "--cached", "--others", "--exclude-standard", "--", str(path)):
+        fault = "is ignored by git"
+    else:
+        return
+    raise UsageError(f"{source} {fault}, so a runner cannot install it. {_GIVE_SOURCE}")
 
 
 def still_to_do(text: str, config: Config) -> Iterator[str]:

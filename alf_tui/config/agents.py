@@ -4,7 +4,8 @@ from pydantic import model_validator
 
 from alf_tui.config.kinds import Section, Words
 from seats.agents.adapter import Agent
-from seats.agents.makers import maker
+from seats.agents.makers import MAKERS, company, maker
+from seats.agents.providers import qualified
 from seats.agents.registry import ADAPTERS
 
 
@@ -25,7 +26,20 @@ class AgentConfig(Section):
         adapter = ADAPTERS[self.cli]
         if not (self.command or adapter.program):
             raise ValueError("name its program, as in `command: [python3, /opt/agent.py]`")
-        if not self.pinned("").vendor:
+        if adapter.by_provider and self.model and not qualified(self.model):
+            raise ValueError(
+                f"model is {self.model}, and {self.cli} needs its provider too:"
+                f" write `provider/model`, as in `{adapter.model}`"
+            )
+        agent = self.pinned("")
+        made = maker(adapter.behind(agent.model or ""))
+        # Only another maker's own name overrules the model's. Anything else is a host, a CLI or a slip.
+        if self.vendor and made and agent.vendor != made and not company(self.vendor):
+            raise ValueError(
+                f"vendor is {self.vendor}, but {agent.model} is made by {made}. Leave `vendor` out,"
+                f" or if the model's name misleads, give its real maker: one of {', '.join(MAKERS)}"
+            )
+        if not agent.vendor:
             raise ValueError(
                 "name its `vendor`, the maker of its model, so that another vendor can review its work"
             )
@@ -34,5 +48,8 @@ class AgentConfig(Section):
     def pinned(self, name: str) -> Agent:
         adapter = ADAPTERS[self.cli]
         model = self.model or adapter.model
-        vendor = (self.vendor or maker(model) or adapter.vendor or "").casefold()
+        if said := (self.vendor or "").strip():
+            vendor = company(said) or maker(said) or said.casefold()
+        else:
+            vendor = maker(adapter.behind(model or "")) or maker(model) or adapter.vendor or ""
         return Agent(name, self.cli, vendor, model, self.effort or adapter.effort, tuple(self.command))

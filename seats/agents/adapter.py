@@ -58,10 +58,17 @@ class Adapter(Protocol):
     effort: str | None
     takes_mcp: bool  # whether a role's servers can be given to it
     obeys: tuple[str, ...]  # names of files that it takes as instructions, even as a judge
+    by_provider: bool  # whether it names a model `provider/model`
 
     @property
     def model(self) -> str | None:
         """What `init` pins."""
+
+    def behind(self, model: str) -> str:
+        """The model that runs under this name, which the person's own settings may have given to another."""
+
+    def priced(self, model: str) -> bool | None:
+        """Whether a call's cost will be known. None where that is up to the agent's own figures."""
 
     def installed(self, agent: Agent) -> bool:
         """Quick: it starts no process."""

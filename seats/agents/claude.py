@@ -14,12 +14,14 @@ from seats.agents.cli import (
     by_subscription,
     option,
     own_files,
+    setting,
     settings_in,
     state_folder,
     subject,
     text_of,
     variables,
 )
+from seats.agents.makers import maker
 from seats.agents.prices import price, tokens, total
 from seats.jobs.reader import Note, amount, json_object
 from seats.jobs.spec import Trouble
@@ -45,6 +47,7 @@ _CLOUDS = {
     "CLAUDE_CODE_USE_BEDROCK": ("AWS_",),
     "CLAUDE_CODE_USE_VERTEX": ("GOOGLE_", "GCLOUD_PROJECT", "CLOUD_ML_REGION", "VERTEX_REGION_"),
 }
+_ALIASES = {"best": "opus", "default": "opus", "opusplan": "sonnet"}  # that stand for another alias
 _HELPERS = ("apiKeyHelper", "awsAuthRefresh", "awsCredentialExport")
 _FIXED = {
     "CLAUDE_CODE_DISABLE_BACKGROUND_TASKS": "1",  # or a call has more than one result
@@ -69,6 +72,19 @@ class Claude(Cli):
     model: str | None = "opus"
     effort: str | None = "high"
     package = "@anthropic-ai/claude-code"
+
+    def behind(self, model: str) -> str:
+        alias = model.casefold().removesuffix("[1m]")
+        name = f"ANTHROPIC_DEFAULT_{_ALIASES.get(alias, alias).upper()}_MODEL"
+        theirs = settings_in(state_folder("CLAUDE_CONFIG_DIR", ".claude") / "settings.json")
+        given = setting(theirs, "env", name)
+        return (os.environ.get(name) if given is None else given) or model
+
+    def priced(self, model: str) -> bool | None:
+        """It knows the prices of Anthropic's models alone."""
+        real = self.behind(model)
+        made = maker(_ALIASES.get(real, real))
+        return made == self.vendor if made else None
 
     def sign_in(self, agent: Agent) -> tuple[bool, str]:
         status = json_object(self.ask(agent, "auth", "status").stdout) or {}

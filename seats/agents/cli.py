@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from seats.agents.adapter import Agent, Presence
+from seats.agents.prices import listed
 from seats.jobs.reader import Note, Reader, json_object
 from seats.jobs.spec import Report, Trouble
 from seats.text import one_line
@@ -26,7 +27,14 @@ class Cli:
     program: str | None
     takes_mcp = True
     obeys: tuple[str, ...] = ()
+    by_provider = False
     package: str  # on npm
+
+    def behind(self, model: str) -> str:
+        return model
+
+    def priced(self, model: str) -> bool | None:
+        return listed(self.behind(model)) or None
 
     def installed(self, agent: Agent) -> bool:
         return shutil.which(self.command(agent)[0]) is not None
@@ -83,6 +91,13 @@ def settings_in(path: Path) -> dict[str, Any]:
     for extra in (r"//[^\n]*|/\*.*?\*/", r",(?=\s*[}\]])"):
         text = re.sub(rf'("(?:\\.|[^"\\])*")|{extra}', r"\1", text, flags=re.DOTALL)
     return json_object(text) or {}
+
+
+def setting(settings: object, *path: str) -> str | None:
+    """The text at `path`, if the settings have that shape."""
+    for key in path:
+        settings = settings.get(key) if isinstance(settings, dict) else None
+    return settings if isinstance(settings, str) else None
 
 
 def own_files(folder: Path, names: Iterable[str]) -> tuple[str, ...]:

@@ -70,6 +70,9 @@ class Codex(Cli):
     effort: str | None = "high"
     package = "@openai/codex"
 
+    def priced(self, model: str) -> bool | None:
+        return price(model, "openai", input_tokens=1) is not None
+
     def sign_in(self, agent: Agent) -> tuple[bool, str]:
         settings, env = _sign_in_settings(state_folder("CODEX_HOME", ".codex"))
         for name, provider in settings.get("model_providers", {}).items():

@@ -18,6 +18,13 @@ class Command:
     effort: str | None = None
     takes_mcp = True  # they are its own affair
     obeys: tuple[str, ...] = ()
+    by_provider = False
+
+    def behind(self, model: str) -> str:
+        return model
+
+    def priced(self, model: str) -> bool | None:
+        return None
 
     def installed(self, agent: Agent) -> bool:
         if not agent.command:

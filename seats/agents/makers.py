@@ -16,6 +16,15 @@ _FAMILIES = {
     "meta": "llama",
     "nvidia": "nemotron",
 }
+MAKERS = tuple(_FAMILIES)
+_ALSO = {"zhipu": "zai", "googledeepmind": "google", "deepmind": "google", "facebook": "meta"}
+
+
+def company(name: str) -> str | None:
+    """The maker that a person means by `Open AI`, `x-ai` or `moonshotai`."""
+    word = re.sub(r"[\W_]", "", name.casefold())
+    found = (_ALSO.get(each, each) for each in (word, word.removesuffix("ai")))
+    return next((each for each in found if each in MAKERS), None)
 
 
 def maker(model: str | None) -> str | None:

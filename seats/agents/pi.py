@@ -40,17 +40,20 @@ class Pi(Cli):
     program: str | None = "pi"
     vendor: str | None = None
     effort: str | None = "high"
+    by_provider = True
     package = "@earendil-works/pi-coding-agent"
 
     @property
     def model(self) -> str:
         theirs = settings_in(_folder() / "settings.json")
         chosen = theirs.get("defaultProvider") and f"{theirs['defaultProvider']}/{theirs.get('defaultModel')}"
-        return providers.usual_model(chosen, settings_in(_folder() / "auth.json"))
+        return providers.usual_model(chosen, settings_in(_folder() / "auth.json"), providers.KEY_OR_TOKEN)
 
     def sign_in(self, agent: Agent) -> tuple[bool, str]:
         provider = providers.provider_of(agent.model)
-        if billed := providers.billing(provider, settings_in(_folder() / "auth.json")):
+        if billed := providers.billing(
+            provider, settings_in(_folder() / "auth.json"), providers.KEY_OR_TOKEN
+        ):
             return True, billed
         if self.ask(agent, "auth", "check", "--provider", provider, "--no-refresh").returncode == 0:
             return True, by_key(provider)

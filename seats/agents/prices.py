@@ -32,6 +32,10 @@ def price_by_name(model: str | None, tokens: Mapping[str, int]) -> float | None:
     return price(name, _PROVIDERS.get(vendor, vendor), **tokens)
 
 
+def listed(model: str | None) -> bool:
+    return price_by_name(model, tokens(1, 0, 0, 1)) is not None
+
+
 def tokens(new: int, read: int, written: int, output: int) -> dict[str, int]:
     """As `price` takes them, from the input that was new, read from the cache and written to it."""
     return {

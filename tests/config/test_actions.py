@@ -56,6 +56,9 @@ def test_it_passes_actionlint_and_keeps_outside_text_from_the_shell(factory, for
     [
         (["--source", "alf-tui"], "by name"),
         (["--source", "git+https://me:password@example.com/team/alf-tui"], "no password"),
+        (["--source", "./nope"], "does not exist"),
+        (["--source", "./.."], "outside this repository"),
+        (["--source", "./README.md"], "neither a wheel"),
         (["--source", SOURCE, "--target", "plan.md"], "no target on the forge"),
         (["--source", SOURCE, "--target", "label:${{ github.event.issue.title }}"], "an expression"),
     ],
@@ -63,6 +66,23 @@ def test_it_passes_actionlint_and_keeps_outside_text_from_the_shell(factory, for
 def test_what_cannot_go_into_it_is_refused(factory, options, why):
     path = on(factory, "github")
     assert why in factory.alf("init", "--actions", *options, expect=2).stderr and not path.exists()
+
+
+def test_a_source_in_the_repository_must_reach_the_runner(factory):
+    path = on(factory, "github")
+    factory.write({".gitignore": "dist/\n", "tools/alf/pyproject.toml": ""})
+    (factory.repo / "dist").mkdir()
+    (factory.repo / "dist/a.whl").touch()
+    assert "ignored by git" in factory.alf("init", "--actions", "--source", "./dist/a.whl", expect=2).stderr
+    factory.alf("init", "--actions", "--source", "./tools/alf")
+    assert "./tools/alf" in path.read_text()
+
+
+def test_it_asks_for_what_signs_kimi_in(factory):
+    on(factory, "github")
+    factory.configure(agents={**AGENTS, "builder": {"cli": "kimi"}})
+    said = factory.alf("init", "--actions", "--source", SOURCE).stdout
+    assert "KIMI_MODEL_API_KEY, KIMI_MODEL_BASE_URL" in said and "KIMI_API_KEY" not in said
 
 
 def test_it_needs_a_forge_and_replaces_nothing_unasked(factory):

@@ -32,6 +32,7 @@ class Acp(Cli):
     unpacked: tuple[str, ...] = ()  # likewise, once it has made them itself
     mode: str | None = None  # the one in which it asks before it acts
     record: str | None = None  # a class in `records`
+    bills = True  # whether it may give a cost of its own, and not just tokens
     retries = ""  # finds, on its stderr, an error that it would retry for ever
     # What in a seat it would run or be configured by, whatever it is told. None if it can be told not to.
     heeds: tuple[str, ...] | None = ()
@@ -39,6 +40,9 @@ class Acp(Cli):
     @property
     def model(self) -> str | None:
         return None
+
+    def priced(self, model: str) -> bool | None:
+        return super().priced(model) or (None if self.bills else False)
 
     def folder(self) -> Path | None:
         """Where it keeps conversations and its sign-in."""

@@ -11,6 +11,7 @@ import re
 import subprocess
 import sys
 import tempfile
+from difflib import get_close_matches
 from pathlib import Path
 from typing import Any, cast
 
@@ -27,6 +28,7 @@ from seats.text import one_line
 
 _POLL_SECONDS = 0.2
 _LINE_BYTES = 32 << 20
+_INVALID = acp.RequestError.invalid_params().code
 _READING = ("read", "search", "think")
 _SCRATCH = ("TMPDIR", "XDG_CACHE_HOME", "XDG_STATE_HOME")
 _AWAY = (
@@ -114,6 +116,11 @@ class Bridge:
             return await agent.set_config_option(option.id, session, value)
         except ValidationError:  # it agreed, and left out the options
             return None
+        except acp.RequestError as error:
+            offered = _values(option)
+            if category == "model" and error.code == _INVALID and value not in offered:
+                raise _no_model(value, offered) from None
+            raise
 
     async def _converse(self, agent: Any, session: str, prompt: str) -> None:
         if self._cwd != self._seat:
@@ -202,6 +209,17 @@ class Bridge:
 def _values(option: Any) -> list[str]:
     groups = (getattr(each, "options", [each]) for each in getattr(option, "options", ()))
     return [choice.value for group in groups for choice in group]
+
+
+def _no_model(model: str, offered: list[str]) -> acp.RequestError:
+    """An agent that names models `provider/model` offers only those of the providers that are signed in."""
+    provider, slash, _ = model.partition("/")
+    own = [each for each in offered if each.startswith(f"{provider}/")]
+    if slash and not own and all("/" in each for each in offered):
+        return acp.RequestError(acp.RequestError.auth_required().code, f"it has no sign-in for {provider}")
+    near = ", ".join(get_close_matches(model, own or offered, cutoff=0))
+    said = f"it has no model `{model}`. Correct the agent's `model`"
+    return acp.RequestError(_INVALID, f"{said}: the nearest are {near}" if near else said)
 
 
 def _server(name: str, server: dict[str, Any]) -> schema.HttpMcpServer | schema.McpServerStdio:

@@ -27,6 +27,7 @@ class Copilot(Acp):
     )
     unpacked = ("installed-plugins",)
     record = "CopilotRecord"
+    bills = False
     heeds = (
         *(f".github/{name}" for name in ("agents", "copilot", "extensions", "hooks", "lsp.json", "mcp.json")),
         *(".claude/agents", ".claude/settings.json", ".claude/settings.local.json", ".mcp.json"),

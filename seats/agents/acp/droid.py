@@ -5,7 +5,7 @@ from pathlib import Path
 
 from seats.agents.acp.adapter import Acp
 from seats.agents.adapter import Agent, Request
-from seats.agents.cli import by_key, by_subscription, state_folder
+from seats.agents.cli import by_key, by_subscription, setting, settings_in, state_folder
 
 
 class Droid(Acp):
@@ -24,7 +24,15 @@ class Droid(Acp):
     unpacked = ("bin", "droids", "plugins/cache", "plugins/installed_plugins.json")
     mode = "normal"
     record = "DroidRecord"
+    bills = False
     heeds = (".factory",)
+
+    def behind(self, model: str) -> str:
+        match settings_in(self.folder() / "settings.json"):
+            case {"customModels": list(own)}:
+                named = (setting(each, "model") for each in own if setting(each, "id") == model)
+                return next(named, None) or model
+        return model
 
     def folder(self) -> Path:
         return state_folder("FACTORY_HOME_OVERRIDE", "") / ".factory"

@@ -13,6 +13,7 @@ from seats.sandbox.credentials import read
 
 _NEVER = ("enter_plan_mode", "ask_user", "save_memory")
 _BUILDING = ("run_shell_command", "write_file", "replace", "web_fetch", "google_web_search", "invoke_agent")
+_ALIASES = ("auto", "pro", "flash", "flash-lite")  # its records name the model that answered
 _SIGN_IN = ("GEMINI_API_KEY", "GOOGLE_API_KEY", "GOOGLE_CLOUD_PROJECT", "GOOGLE_CLOUD_LOCATION")
 
 
@@ -36,7 +37,11 @@ class Gemini(Acp):
     )
     unpacked = ("tmp/bin",)
     record = "GeminiRecord"
+    bills = False
     heeds = None
+
+    def priced(self, model: str) -> bool | None:
+        return model in _ALIASES or super().priced(model)
 
     def folder(self) -> Path:
         return state_folder("GEMINI_CLI_HOME", "") / ".gemini"

@@ -6,9 +6,11 @@ from typing import Any
 
 from seats.agents.acp.adapter import Acp
 from seats.agents.adapter import Agent, Request
-from seats.agents.cli import by_key, by_subscription, settings_in, state_folder
+from seats.agents.cli import by_key, by_subscription, setting, settings_in, state_folder
 
 _BY_VARIABLE = "KIMI_MODEL_NAME"  # with it, the environment describes the model, and not its settings
+_KEY = "KIMI_MODEL_API_KEY"
+_MANAGED = "kimi-code/"  # how `kimi login` files its models, which is no part of their names
 _NEVER = ("AskUserQuestion", "AgentSwarm", "CreateGoal", "CronCreate", "EnterPlanMode")
 _BUILDING = ("Bash", "Edit", "Write", "Agent", "FetchURL", "WebSearch")
 
@@ -28,6 +30,7 @@ class Kimi(Acp):
     unpacked = ("bin",)
     mode = "default"
     record = "KimiRecord"
+    bills = False
     heeds = (".kimi-code", ".agents/agents", ".mcp.json")
 
     @property
@@ -35,12 +38,17 @@ class Kimi(Acp):
         theirs = os.environ.get(_BY_VARIABLE) or self._settings().get("default_model")
         return str(theirs or "kimi-code/kimi-for-coding")
 
+    def behind(self, model: str) -> str:
+        if self._by_variable(model):
+            return model.removeprefix(_MANAGED)
+        return setting(self._settings(), "models", model, "model") or model
+
     def folder(self) -> Path:
         return state_folder("KIMI_CODE_HOME", ".kimi-code")
 
     def sign_in(self, agent: Agent) -> tuple[bool, str]:
-        if os.environ.get(_BY_VARIABLE) and os.environ.get("KIMI_MODEL_API_KEY"):
-            return True, by_key("KIMI_MODEL_API_KEY")
+        if self._by_variable(agent.model) and os.environ.get(_KEY):
+            return True, by_key(_KEY)
         settings = self._settings()
         name = settings.get("models", {}).get(agent.model, {}).get("provider")
         provider = settings.get("providers", {}).get(name, {})
@@ -55,10 +63,15 @@ class Kimi(Acp):
 
     def environment(self, agent: Agent, request: Request) -> dict[str, str]:
         env = {"KIMI_CODE_TOOLS_DISABLED": ",".join(_NEVER if request.writes else (*_NEVER, *_BUILDING))}
-        return env | ({_BY_VARIABLE: str(agent.model)} if os.environ.get(_BY_VARIABLE) else {})
+        return env | ({_BY_VARIABLE: self.behind(str(agent.model))} if self._by_variable(agent.model) else {})
 
     def options(self, agent: Agent) -> dict[str, str | None]:
-        return super().options(agent) | ({"model": None} if os.environ.get(_BY_VARIABLE) else {})
+        return super().options(agent) | ({"model": None} if self._by_variable(agent.model) else {})
+
+    def _by_variable(self, model: str | None) -> bool:
+        """The key is enough where its settings do not have the model, as on a runner."""
+        settled = setting(self._settings(), "models", str(model), "provider")
+        return bool(os.environ.get(_BY_VARIABLE) or (os.environ.get(_KEY) and not settled))
 
     def _settings(self) -> dict[str, Any]:
         return settings_in(self.folder() / "config.toml")

@@ -9,7 +9,7 @@ from typing import Any
 from seats.agents import providers
 from seats.agents.acp.adapter import Acp
 from seats.agents.adapter import Agent, Request
-from seats.agents.cli import by_key, settings_in, state_folder
+from seats.agents.cli import by_key, setting, settings_in, state_folder
 from seats.jobs.reader import json_object
 
 _READING = ("read", "grep", "glob", "list", "todowrite", "external_directory")
@@ -20,6 +20,7 @@ _ROLE = "alf-tui"  # an agent of its own, since the person's may have other perm
 class OpenCode(Acp):
     program: str | None = "opencode"
     effort: str | None = "high"
+    by_provider = True
     package = "opencode-ai"
 
     passed = ("OPENCODE_API_KEY", "OPENCODE_AUTH_CONTENT")
@@ -35,14 +36,18 @@ class OpenCode(Acp):
 
     @property
     def model(self) -> str:
-        return providers.usual_model(self._settings().get("model"), self._stored())
+        return providers.usual_model(self._settings().get("model"), self._stored(), providers.KEY)
+
+    def behind(self, model: str) -> str:
+        provider, _, name = model.partition("/")
+        return setting(self._settings(), "provider", provider, "models", name, "id") or model
 
     def folder(self) -> Path:
         return state_folder("XDG_DATA_HOME", ".local/share") / "opencode"
 
     def sign_in(self, agent: Agent) -> tuple[bool, str]:
         provider = providers.provider_of(agent.model)
-        if billed := providers.billing(provider, self._stored()):
+        if billed := providers.billing(provider, self._stored(), providers.KEY):
             return True, billed
         match self._settings().get("provider", {}).get(provider):
             case {"options": {"apiKey": _}} | {"npm": _}:
