@@ -2,7 +2,7 @@
 UV := $(or $(shell command -v uv),.tools/uv/bin/uv)
 BIN := .venv/bin
 
-.PHONY: demo test lint screenshot tools pin
+.PHONY: demo test lint bench screenshot tools pin
 
 demo: .venv/installed
 	$(BIN)/alf-tui demo
@@ -15,6 +15,13 @@ lint: .venv/installed
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+# A ticket's overhead beside sandcastle's, in turns. It needs npm, and takes a few minutes.
+bench: .venv/installed
+	npm install --silent --no-audit --no-fund --no-package-lock --prefix .tools/peers @ai-hero/sandcastle@0.13.0
+	cp benchmarks/sandcastle.mjs .tools/peers/
+	$(BIN)/python benchmarks/line.py
+	$(BIN)/python benchmarks/line.py --files 30000 --tickets 10 --pairs 3
 
 # The README's picture and the key reference. A test fails while either is out of date.
 screenshot: .venv/installed
