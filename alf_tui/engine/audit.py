@@ -2,7 +2,8 @@
 
 import json
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from pathlib import Path
 
 from alf_tui.branches.merges import merged
 from alf_tui.branches.work import Draft
@@ -18,30 +19,31 @@ def before(factory: Factory, job: Job, protected: Sequence[str]) -> None:
         audit.remember(protected, job.folder / "settings")
     # In a sandbox the git directory is read-only, so a ref that moves was moved by the person.
     if not factory.sandbox.seals:
+        logs = {str(log): log.stat().st_size for log in _persons_logs(factory)}
         drafts = [f"refs/heads/{name}" for name in factory.facts("branch").all()]
         known = factory.repository.refs(OWN_REFS, "refs/heads")
         own = {ref: sha for ref, sha in known.items() if ref.startswith(OWN_REFS) or ref in drafts}
-        files.write(job.folder / "refs.json", json.dumps(own))
+        files.write(job.folder / "refs.json", json.dumps({"refs": own, "logs": logs}))
 
 
 def after(factory: Factory, job: Job) -> list[str]:
     """Put back what the job changed and must not have, and name it."""
     restored = audit.restore(job.folder / "settings") if (job.folder / "settings").exists() else []
     if (record := job.folder / "refs.json").exists():
-        restored += _restore_refs(factory, json.loads(record.read_text()), record.stat().st_mtime)
+        restored += _restore_refs(factory, **json.loads(record.read_text()))
     return restored
 
 
-def _restore_refs(factory: Factory, earlier: dict[str, str], since: float) -> list[str]:
+def _restore_refs(factory: Factory, refs: dict[str, str], logs: dict[str, int]) -> list[str]:
     repository, restored = factory.repository, []
     with repository.lock:
         now = repository.refs(OWN_REFS, "refs/heads")
-        for ref, old in earlier.items():
+        for ref, old in refs.items():
             new, ours = now.get(ref), repository.last_move(ref) or old
             if new in (old, ours):
                 continue
             is_branch = ref.startswith("refs/heads/")
-            if is_branch and (_made_by_person(factory, new, since) if new else _merged(factory, ours)):
+            if is_branch and (_made_by_person(factory, new, logs) if new else _merged(factory, ours)):
                 continue
             if new:
                 repository.rescue(new)
@@ -56,13 +58,15 @@ def _merged(factory: Factory, sha: str) -> bool:
     return bool(merged(factory.repository, factory.trunk.tip(), {"": draft}))
 
 
-def _made_by_person(factory: Factory, sha: str, since: float) -> bool:
-    """Whether a worktree that is no seat has come to this commit lately, as its log has it."""
+def _made_by_person(factory: Factory, sha: str, read: dict[str, int]) -> bool:
+    """Whether a worktree that is no seat has come to this commit since its log was that long."""
+    added = (log.read_bytes()[read.get(str(log), 0) :] for log in _persons_logs(factory))
+    return any(re.search(rb" %s .*?> \d+ \S+\t(?!checkout)" % sha.encode(), moves) for moves in added)
+
+
+def _persons_logs(factory: Factory) -> Iterator[Path]:
     git_dir, seats = factory.project.git_dir, factory.project.state / "seats"
     for admin in [git_dir, *git_dir.glob("worktrees/*")]:
         place, log = admin / "gitdir", admin / "logs" / "HEAD"
         if log.exists() and not (place.exists() and place.read_bytes().startswith(bytes(seats))):
-            moves = re.findall(rb" %s .*?> (\d+) \S+\t(?!checkout)" % sha.encode(), log.read_bytes())
-            if any(int(at) > since - 1 for at in moves):
-                return True
-    return False
+            yield log
