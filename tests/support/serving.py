@@ -109,14 +109,16 @@ class Visitor:
         )
 
     def decides(self, text, then):
-        """As a person does, tap again if the app says that the row had only just changed."""
+        """As a person does, tap again if the row had only just changed, or if nothing at all happens."""
         again = ("only just changed", "Refused")
-        while True:
+        for _ in range(8):
             self.taps(text)
-            self.until(lambda: then() or any(map(self.was_told, again)))
+            bored = time.monotonic() + PATIENCE / 4
+            self.until(lambda at=bored: then() or any(map(self.was_told, again)) or time.monotonic() > at)
             if then():
                 return
             self.until(lambda: not any(each in self.text for each in again))
+        raise AssertionError(f"Tapping {text!r} does nothing.\n{self.text}")
 
     def swipes_up(self):
         session = self.page.context.new_cdp_session(self.page)

@@ -52,7 +52,10 @@ form.addEventListener("submit", (event) => {
 
 let swiped;
 terminal.addEventListener("touchstart", ({ touches }) => (swiped = touches[0].clientY));
-terminal.addEventListener("touchmove", ({ touches, target }) => {
+terminal.addEventListener("touchmove", (event) => {
+  const { touches, target } = event;
+  // Or the browser would begin a fling of its own, and spend the next tap on stopping that.
+  if (touches.length === 1 && event.cancelable && visualViewport.scale === 1) event.preventDefault();
   const { clientX, clientY } = touches[0];
   while (touches.length === 1 && Math.abs(swiped - clientY) >= SWIPE_PIXELS) {
     const deltaY = Math.sign(swiped - clientY);
