@@ -1,5 +1,6 @@
 """Exit codes, and the one error that is the person's to mend."""
 
+from collections.abc import Iterable
 from enum import IntEnum
 
 
@@ -33,3 +34,10 @@ class Delayed(Exception):
 
 class SignedOut(Delayed):
     """Work under way waits for the person to sign in again. A target that they have just named does not."""
+
+
+def did_you_mean(word: str, known: Iterable[str]) -> str:
+    """A sentence to add to a message, or nothing if no known word is near."""
+    from difflib import get_close_matches
+
+    return "".join(f" Did you mean {each}?" for each in get_close_matches(word, list(known), 1))

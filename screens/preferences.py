@@ -8,7 +8,7 @@ from platformdirs import user_config_path
 from textual.keys import Keys
 from textual.theme import Theme
 
-from alf_tui.errors import UsageError
+from alf_tui.errors import UsageError, did_you_mean
 from screens.actions import Keymap
 
 DARK = Theme(
@@ -57,8 +57,6 @@ def choose_theme(name: str) -> None:
 
 def read_keymap(screens: Collection[Collection[str]]) -> Keymap:
     """`screens` holds the names of each screen's actions."""
-    from difflib import get_close_matches
-
     import yaml
 
     path = keys_file()
@@ -72,8 +70,7 @@ def read_keymap(screens: Collection[Collection[str]]) -> Keymap:
     keymap = {}
     for name, keys in given.items():
         if name not in known:
-            near = "".join(f" Did you mean {each}?" for each in get_close_matches(name, known, 1))
-            raise UsageError(f"{path}: no action is named {name}.{near}")
+            raise UsageError(f"{path}: no action is named {name}.{did_you_mean(name, known)}")
         words = " ".join(map(str, keys)) if isinstance(keys, list) else str(keys)
         keymap[name] = tuple(_key(word, f"{path}: {name}") for word in words.split())
     for screen in screens:

@@ -1,6 +1,5 @@
 """`alf-tui task`."""
 
-import difflib
 import json
 import time
 from dataclasses import asdict
@@ -9,7 +8,7 @@ import click
 
 from alf_tui.cli._line import see_through
 from alf_tui.cli.board import conclude
-from alf_tui.errors import UsageError
+from alf_tui.errors import UsageError, did_you_mean
 from seats.text import one_line
 
 
@@ -32,7 +31,7 @@ def command(name: str | None, subject: str, as_json: bool) -> None:
     if name:
         known = {row.name: row for row in rows}
         if name not in known:
-            meant = "".join(f" Did you mean {each}?" for each in difflib.get_close_matches(name, known, 1))
+            meant = did_you_mean(name, known)
             raise UsageError(f"There is no task {name}.{meant} `alf-tui task` lists them.")
         store, key, board = see_through(lambda store: tasks.start(store, known[name], subject))
         for event in history.latest(store, key, "end", 1):

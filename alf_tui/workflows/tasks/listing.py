@@ -1,6 +1,5 @@
 """The tasks, as `alf-tui task` and the screen list them."""
 
-import difflib
 import time
 from collections.abc import Iterator, Mapping
 
@@ -9,6 +8,7 @@ from alf_tui.config.tasks import Task
 from alf_tui.engine import firing
 from alf_tui.engine.triggers import Clock
 from alf_tui.engine.workflow import Workflow
+from alf_tui.errors import did_you_mean
 from alf_tui.project import CONFIG
 from alf_tui.store import tasks
 from alf_tui.store.database import Store
@@ -26,10 +26,7 @@ def is_task(workflow: Workflow) -> bool:
 def unknown_tasks(config: Config, workflows: Mapping[str, Workflow]) -> Iterator[str]:
     known = [name for name, workflow in workflows.items() if is_task(workflow)]
     for name in config.tasks.keys() - known:
-        meant = "".join(
-            f" Did you mean {each}?" for each in difflib.get_close_matches(name.lower(), known, 1)
-        )
-        yield f"{CONFIG} turns on {name}, which is no task.{meant}"
+        yield f"{CONFIG} turns on {name}, which is no task.{did_you_mean(name.lower(), known)}"
 
 
 def listed(store: Store, config: Config, workflows: Mapping[str, Workflow]) -> list[TaskRow]:
