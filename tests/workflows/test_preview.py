@@ -5,15 +5,7 @@ import signal
 import pytest
 
 from tests.support.factory import eventually
-from tests.support.shop import MENDED, Shop, get
-
-
-@pytest.fixture
-def shop(tmp_path):
-    made = Shop(tmp_path, MENDED)
-    made.run()
-    yield made
-    made.end_jobs()
+from tests.support.shop import get
 
 
 def test_a_preview_serves_its_draft_until_it_is_replaced_stopped_or_merged(shop):

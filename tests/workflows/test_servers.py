@@ -7,15 +7,7 @@ import pytest
 from alf_tui.store import jobs
 from seats.jobs.job import Job
 from tests.support.factory import TARGET, eventually
-from tests.support.shop import KEY, MENDED, Shop, get
-
-
-@pytest.fixture
-def shop(tmp_path):
-    made = Shop(tmp_path, MENDED)
-    made.run()
-    yield made
-    made.end_jobs()
+from tests.support.shop import KEY, get
 
 
 def test_a_killed_engines_preview_ends_by_itself_and_is_not_started_again(shop):
