@@ -2,7 +2,7 @@
 UV := $(or $(shell command -v uv),.tools/uv/bin/uv)
 BIN := .venv/bin
 
-.PHONY: demo test lint bench screenshot tools pin
+.PHONY: demo test lint bench bench-wide screenshot tools pin
 
 demo: .venv/installed
 	$(BIN)/alf-tui demo
@@ -16,12 +16,20 @@ lint: .venv/installed
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
-# A ticket's overhead beside sandcastle's, in turns. It needs npm, and takes a few minutes.
-bench: .venv/installed
+# The measurements, beside the peers'. It needs npm, and takes a few minutes.
+bench: .venv/installed .tools/peers/toolong/installed
 	npm install --silent --no-audit --no-fund --no-package-lock --prefix .tools/peers @ai-hero/sandcastle@0.13.0
 	cp benchmarks/sandcastle.mjs .tools/peers/
-	$(BIN)/python benchmarks/line.py
-	$(BIN)/python benchmarks/line.py --files 30000 --tickets 10 --pairs 3
+	$(BIN)/python -m benchmarks
+
+bench-wide: .venv/installed
+	$(BIN)/python -m benchmarks wide
+
+# It needs an older Textual than ours, and so an environment of its own.
+.tools/peers/toolong/installed: | $(UV)
+	$(UV) venv -q --allow-existing --python '>=3.11' $(@D)
+	$(UV) pip install -q --python $(@D) --compile-bytecode toolong==1.5.0
+	touch $@
 
 # The README's picture and the key reference. A test fails while either is out of date.
 screenshot: .venv/installed
