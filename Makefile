@@ -2,13 +2,17 @@
 UV := $(or $(shell command -v uv),.tools/uv/bin/uv)
 BIN := .venv/bin
 
-.PHONY: demo test lint bench bench-wide screenshot tools pin
+.PHONY: demo test test-real lint bench bench-wide screenshot tools pin
 
 demo: .venv/installed
 	$(BIN)/alf-tui demo
 
 test: .venv/installed
-	$(BIN)/pytest -q -n auto --dist worksteal
+	$(BIN)/pytest -q -n auto --dist worksteal -m 'not real'
+
+# The tests that drive outside programs: agents, forges, a browser. Without `make tools` most of them skip.
+test-real: .venv/installed
+	$(BIN)/pytest -q -n auto --dist worksteal -m real
 
 lint: .venv/installed
 	$(BIN)/ruff check .
@@ -35,7 +39,7 @@ bench-wide: .venv/installed
 screenshot: .venv/installed
 	$(BIN)/python -m tests.screens.manual
 
-# The real programs that some tests drive. Without them those tests skip.
+# The real programs that `test-real` drives.
 tools:
 	mkdir -p .tools && cp tests/support/tools.json .tools/package.json
 	npm install --silent --no-audit --no-fund --no-package-lock --prefix .tools

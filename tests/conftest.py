@@ -13,7 +13,11 @@ settings.load_profile("seeded")
 signal.signal(signal.SIGINT, signal.default_int_handler)
 signal.signal(signal.SIGHUP, signal.SIG_DFL)  # as under nohup
 
-from tests.support.machine import bare_environment  # noqa: E402
+from tests.support import machine  # noqa: E402
+
+
+def pytest_runtest_setup(item):
+    machine.quick = not item.get_closest_marker("real")
 
 
 @pytest.fixture(autouse=True)
@@ -22,7 +26,7 @@ def home(tmp_path_factory, monkeypatch):
     for name in list(os.environ):
         if not name.startswith("PYTEST_"):
             monkeypatch.delenv(name)
-    for name, value in bare_environment(folder).items():
+    for name, value in machine.bare_environment(folder).items():
         monkeypatch.setenv(name, value)
     return folder
 

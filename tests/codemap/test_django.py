@@ -4,12 +4,16 @@ import ast
 import json
 import subprocess
 
+import pytest
+
 from alf_tui.codemap.atlas import CACHE, Atlas
 from alf_tui.gates import diff
 from alf_tui.project import Project
 from seats.repository import Repository
 from tests.codemap.real import commit_all, unpack_django
 from tests.support.factory import ALF
+
+pytestmark = pytest.mark.real
 
 DEFINING = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
 KEYWORDS = ("def", "async", "class")

@@ -31,6 +31,7 @@ def on(factory, forge, host="github.com"):
         ("gitea", "git.example.com", "GITEA_TOKEN"),
     ],
 )
+@pytest.mark.real
 def test_it_passes_actionlint_and_keeps_outside_text_from_the_shell(factory, forge, host, token):
     path, target = on(factory, forge, host), 'milestone:v2 "é" $(id): #1'
     said = factory.alf("init", "--actions", "--source", SOURCE, "--target", target).stdout

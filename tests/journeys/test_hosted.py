@@ -319,6 +319,7 @@ def test_a_kill_after_each_write_leaves_nothing_twice(line):
     assert set(killed) >= {"push", "POST pulls", "PATCH pulls/", *notes, *replies[site.name]}
 
 
+@pytest.mark.real
 @pytest.mark.parametrize("site", ["gitea"], indirect=True)
 def test_a_check_that_survives_two_sweeps_parks_and_unparking_gives_it_to_the_developer(line):
     site, factory = line.site, line.factory

@@ -127,6 +127,7 @@ class World:
     def __init__(self, folder, home):
         self.home, self.remote = home, folder / "remote.git"
         self.factory = factory = Factory(folder, {".gitignore": "ignored\n"})
+        factory.forks = False  # jobs try to read the engine's environment in /proc
         self.log = factory.stage / "calls" / "hostile.log"
         # The remote is in plain sight, as it would be anywhere but in the shared temp folder.
         factory.configure(forge="local", readable=[*factory.config["readable"], str(folder)])

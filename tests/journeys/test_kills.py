@@ -18,6 +18,12 @@ FILES["4"] = {"t4.txt"}.union(*FILES.values())
 CALLS = {"1": [2, 2], "2": [2, 1], "3": [1, 2], "4": [1, 1]}  # of the Developer and the Reviewer
 
 
+@pytest.fixture
+def factory(factory):
+    factory.forks = False  # so that an engine's resident process goes with it
+    return factory
+
+
 def diamond(factory):
     """With a fixed finding, a failed check, a correction, a join, a setup and a hook."""
     factory.commit({".gitignore": "deps\n"})

@@ -11,6 +11,8 @@ from tests.support.machine import FIXTURES
 from tests.support.model_server import envelope, http_error, prose, shell
 from tests.support.offline import MODELS, run_offline
 
+pytestmark = pytest.mark.real
+
 DONE = {"status": "done", "summary": "Wrote the file."}
 CLEAN = envelope({"approach": "sound", "summary": "Read it.", "reach": {}, "findings": []})
 REPLY = {"gemini": 0.001905}  # dollars

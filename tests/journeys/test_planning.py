@@ -1,6 +1,8 @@
 """Planning with the real agent CLIs, and on the hosted forges."""
 # ruff: noqa: F811
 
+import pytest
+
 from alf_tui.store import jobs
 from tests.support import planning
 from tests.support.factory import ALF
@@ -15,6 +17,7 @@ def asked(factory):
     return key
 
 
+@pytest.mark.real
 def test_the_real_clis_take_a_request_to_a_draft(factory, home):
     factory.config = {"checks": factory.config["checks"]}
     factory.configure()

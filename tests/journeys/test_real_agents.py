@@ -10,6 +10,8 @@ from tests.support.factory import ALF, TARGET, finding
 from tests.support.model_server import envelope, http_error, plan_limit, shell
 from tests.support.offline import CLAUDE_PLAN, NO_KEYS, run_offline
 
+pytestmark = pytest.mark.real
+
 CLAUDE_REPLY, CODEX_REPLY = 0.00504, 0.01008  # dollars, at the default models' prices
 DONE = {"status": "done", "summary": "Wrote the file."}
 BUILD = [shell("echo 1 > t1.txt"), envelope(DONE)]

@@ -3,6 +3,7 @@
 import subprocess
 import tarfile
 
+import pytest
 import yaml
 
 from alf_tui.store import jobs
@@ -10,6 +11,8 @@ from tests.journeys import downloads
 from tests.journeys.lanes import most_at_once
 from tests.support.factory import ALF, TARGET
 from tests.support.offline import run_offline
+
+pytestmark = pytest.mark.real
 
 CHAINS = {1: [], 2: [1], 3: [2], 4: [3], 5: [4], 6: [], 7: [6]}
 DIAMONDS = {8: [], 9: [8], 10: [8], 11: [9, 10], 12: [11], 13: [11], 14: [11], 15: [12, 13, 14]}

@@ -50,6 +50,7 @@ WORKSPACE = {
 }
 
 
+@pytest.mark.real
 def test_a_pnpm_workspace_with_husky_and_lint_staged(factory, home, tmp_path_factory, monkeypatch):
     programs = tmp_path_factory.mktemp("bin")
     (programs / "node").symlink_to(system("node"))
@@ -144,6 +145,7 @@ def postgres(tmp_path):
         subprocess.run(services["down"], shell=True)
 
 
+@pytest.mark.real
 def test_a_python_project_whose_tests_need_postgresql(make_factory, postgres):
     services, port, data = postgres
     factory = make_factory({"test_seeds.py": SUITE, ".gitignore": "__pycache__/\n"}, services=services)

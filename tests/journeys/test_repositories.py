@@ -189,6 +189,7 @@ def key(factory, home):
     return path
 
 
+@pytest.mark.real
 def test_every_commit_of_a_draft_is_signed_with_a_key_that_no_job_can_read(factory, key):
     factory.configure(checks={"test": f"! grep PRIVATE {key}"})
     hook(factory, "pre-commit", "true")
@@ -198,6 +199,7 @@ def test_every_commit_of_a_draft_is_signed_with_a_key_that_no_job_can_read(facto
     assert factory.git("log", "--format=%G?", f"main..{top}").split() == ["G"] * 4  # the join too
 
 
+@pytest.mark.real
 def test_a_signing_key_that_is_not_there_keeps_the_work(factory, key):
     away = key.rename(key.with_name("away"))
     assert "cannot be signed" in parked(factory, "cannot_start")
@@ -323,6 +325,7 @@ def test_a_submodule_that_the_base_drops_leaves_nothing_in_a_draft(factory, libr
 
 
 @pytest.mark.parametrize("scope", [[], ["--local"]])
+@pytest.mark.real
 def test_lfs_files_are_whole_in_a_seat_and_pointers_in_a_draft(factory, scope):
     system("git-lfs")
     factory.git("lfs", "install", *scope)

@@ -19,6 +19,7 @@ def shop(tmp_path):
 
 
 @pytest.mark.parametrize("cli", ["claude", "codex"])
+@pytest.mark.real
 def test_a_real_agent_reaches_the_product_in_each_state_in_one_conversation(shop, home, cli):
     shop.run()
     shop.configure(agents={**shop.config["agents"], "walker": {"cli": cli}})

@@ -1,38 +1,44 @@
-"""A `command` agent that plays the takes that a test has scripted. See `Factory.script`."""
+"""A `command` agent that plays the takes that a test has scripted. See `Factory.script`.
+
+It starts some thousand times in a run of the tests, so it imports next to nothing.
+"""
 
 import json
 import os
-import subprocess
 import sys
 import time
-from pathlib import Path
 
-stage, name = Path(sys.argv[1]), sys.argv[2]
+stage, name = sys.argv[1:3]
 role, ticket = os.environ["ALF_ROLE"], os.environ["ALF_TICKET"]
 call = {key[4:].lower(): value for key, value in os.environ.items() if key.startswith("ALF_")}
 call |= {"agent": name, "prompt": sys.stdin.read(), "at": time.time()}
 
-log = stage / "calls" / f"{role}-{ticket}.jsonl"
-earlier = len(log.read_bytes().splitlines()) if log.exists() else 0
-with log.open("a") as file:
-    file.write(json.dumps(call) + "\n")
+with open(f"{stage}/calls/{role}-{ticket}.jsonl", "a+") as log:
+    log.seek(0)
+    earlier = len(log.readlines())
+    log.write(json.dumps(call) + "\n")
 
-scripts = [stage / f"{role}-{each}.json" for each in (ticket, "any")]
-takes = next((json.loads(path.read_text()) for path in scripts if path.exists()), [{}])
+takes = [{}]
+for script in filter(os.path.exists, (f"{stage}/{role}-{each}.json" for each in ("any", ticket))):
+    with open(script) as file:
+        takes = json.load(file)
 take = takes[min(earlier, len(takes) - 1)]
 
 for path, text in take.get("write", {f"t{ticket}.txt": f"{ticket}\n"} if role == "developer" else {}).items():
     if text is None:
-        Path(path).unlink()
+        os.unlink(path)
     else:
-        Path(path).parent.mkdir(parents=True, exist_ok=True)
-        Path(path).write_text(text)
+        os.makedirs(os.path.dirname(path) or ".", exist_ok=True)
+        with open(path, "w") as file:
+            file.write(text)
 if "shell" in take:
+    import subprocess
+
     subprocess.run(take["shell"], shell=True)
 if "until" in take:
     print(f"waiting for {take['until']}", flush=True)
-    (stage / "calls" / f"at-{take['until']}").touch()
-    while not (stage / take["until"]).exists():
+    open(f"{stage}/calls/at-{take['until']}", "a").close()
+    while not os.path.exists(f"{stage}/{take['until']}"):
         time.sleep(0.02)
 time.sleep(take.get("sleep", 0))
 

@@ -7,7 +7,7 @@ import sys
 import threading
 import time
 from contextlib import contextmanager
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 
 import yaml
@@ -17,10 +17,10 @@ from alf_tui.store import history, jobs
 from alf_tui.store.board import BoardReader
 from alf_tui.store.database import Store
 from seats.jobs.job import Job
-from tests.support.machine import OUTER
+from tests.support import forked, machine
+from tests.support.machine import ALF, OUTER
 
 AGENT = Path(__file__).with_name("agent.py")
-ALF = str(Path(sys.executable).with_name("alf-tui"))
 TARGET = ".scratch/work/issues"  # so the rows' keys are work/1, work/2…
 PYTHON = os.path.realpath(sys.executable)
 
@@ -50,6 +50,8 @@ class Factory:
 
     def __init__(self, folder, files=None, *, name="repo", branch="main", **config):
         self.repo, self.stage = folder / name, folder / "stage"
+        # Else each command is the real executable. ALF_TEST_FORKS=no takes the whole suite through that.
+        self.forks = machine.quick and OUTER.get("ALF_TEST_FORKS") != "no"
         self.repo.mkdir(exist_ok=True)
         (self.stage / "calls").mkdir(parents=True)
         self.git("init", "-q", "-b", branch)
@@ -130,7 +132,8 @@ class Factory:
         return [json.loads(line) for line in log.read_text().splitlines()] if log.exists() else []
 
     def alf(self, *args, expect=0, cwd=None):
-        done = subprocess.run([ALF, *map(str, args)], cwd=cwd or self.repo, capture_output=True, text=True)
+        run = forked.run if self.forks else partial(subprocess.run, capture_output=True, text=True)
+        done = run([ALF, *map(str, args)], cwd=cwd or self.repo)
         assert "Traceback" not in done.stderr, done.stderr
         assert expect in (None, done.returncode), f"{done.stdout}{done.stderr}{self._reasons(done)}"
         return done
@@ -142,8 +145,9 @@ class Factory:
     @contextmanager
     def running(self, *options, target=TARGET):
         """`alf-tui run` in the background. On the way out it is killed, which leaves its jobs."""
+        start = forked.Forked if self.forks else subprocess.Popen
         with (self.stage / "engine.log").open("a") as log:
-            process = subprocess.Popen([ALF, "run", target, *options], cwd=self.repo, stdout=log, stderr=log)
+            process = start([ALF, "run", target, *options], cwd=self.repo, stdout=log, stderr=log)
         try:
             yield process
         finally:

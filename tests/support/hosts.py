@@ -13,9 +13,9 @@ from dataclasses import dataclass
 import pytest
 
 from tests.support import loopback
-from tests.support.machine import OUTER, ROOT, missing
+from tests.support.machine import OUTER, ROOT, missing, outside
 
-HOSTS = ["github", "gitea"]
+HOSTS = [pytest.param(name, marks=pytest.mark.real) for name in ("github", "gitea")]
 UNPRIVILEGED = "no privilege to make a network namespace here: test_unprivileged.py runs this in one"
 
 
@@ -31,6 +31,7 @@ class SeenPull:
 
 
 def program(name):
+    outside(name)
     path = ROOT / ".tools/conda/bin" / name
     if not path.exists() and not shutil.which("micromamba", path=OUTER["PATH"]):
         pytest.skip(f"{name} is not installed, and neither is micromamba, which `make tools` gets it with")
@@ -121,4 +122,4 @@ def site(request, tmp_path, monkeypatch):
 
 
 def only(*names):
-    return pytest.mark.parametrize("site", names, indirect=True)
+    return pytest.mark.parametrize("site", [host for host in HOSTS if host.values[0] in names], indirect=True)

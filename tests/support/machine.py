@@ -10,7 +10,11 @@ import pytest
 ROOT = Path(__file__).parents[2]
 FIXTURES = ROOT / "tests" / "fixtures"
 TOOLS = ROOT / ".tools" / "node_modules" / ".bin"  # the pinned programs that `make tools` installs
+ALF = str(Path(sys.executable).with_name("alf-tui"))
 OUTER = dict(os.environ)
+_BASIC = ("bwrap", "unshare")  # with git, all that `make test` asks of a machine
+
+quick = False  # while a test of `make test` runs: one that is not marked `real`
 
 
 def bare_environment(home):
@@ -23,12 +27,20 @@ def missing(reason):
     (pytest.fail if OUTER.get("CI") else pytest.skip)(reason)
 
 
+def outside(program):
+    """So that `make test` is the same tests on every machine, whatever is installed there."""
+    assert not quick, f"A test that needs {program} must have `@pytest.mark.real`."
+
+
 def pinned(program):
     """A program from `make tools`, and never the person's own."""
+    outside(program)
     if not (TOOLS / program).exists():
         missing(f"{program} is not installed: run `make tools`")
     return TOOLS / program
 
 
 def system(program):
+    if program not in _BASIC:
+        outside(program)
     return shutil.which(program, path=OUTER["PATH"]) or missing(f"{program} is not installed")

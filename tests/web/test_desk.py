@@ -1,7 +1,11 @@
 """Real Chromium, with a keyboard."""
 
+import pytest
+
 from tests.support.factory import eventually
 from tests.support.serving import DESK, serving, visiting
+
+pytestmark = pytest.mark.real
 
 
 def test_a_desk_has_keys_but_no_editor_and_leaving_does_not_stop_the_line(factory):

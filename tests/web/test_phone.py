@@ -1,8 +1,12 @@
 """Real Chromium at 390×844. With ALF_TEST_PICTURES set to a folder, it leaves screenshots there."""
 
+import pytest
+
 from tests.support.factory import TARGET
 from tests.support.planning import OPINION, SETTLED, calls, plan, question, spec, ticket, triage
 from tests.support.serving import PHONE, serving, visiting
+
+pytestmark = pytest.mark.real
 
 
 def test_a_phone_answers_and_approves_a_plan(factory):

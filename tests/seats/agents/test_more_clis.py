@@ -19,6 +19,8 @@ from tests.support.machine import missing
 from tests.support.model_server import envelope, http_error, shell, tool
 from tests.support.offline import MODELS, URL
 
+pytestmark = pytest.mark.real
+
 # Each CLI's tools for files, and its name for the one tool of the role's server.
 READ = {
     "gemini": ("read_file", "file_path"),

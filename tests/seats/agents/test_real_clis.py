@@ -18,6 +18,8 @@ from tests.support.machine import missing
 from tests.support.model_server import envelope, http_error, plan_limit, prose, shell, tool
 from tests.support.offline import CLAUDE_PLAN, KEYS, NO_KEYS, URL, run_offline
 
+pytestmark = pytest.mark.real
+
 GUARD = """
 import json, sys
 if "a.txt" in json.load(sys.stdin)["tool_input"].get("command", ""):

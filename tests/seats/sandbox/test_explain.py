@@ -18,7 +18,13 @@ def why(place, script):
 
 @pytest.mark.parametrize(
     "script",
-    ["echo x > {}", "mkdir {}", "/usr/bin/touch {}", sys.executable + " -c \"open('{}', 'w')\"", "node"],
+    [
+        "echo x > {}",
+        "mkdir {}",
+        "/usr/bin/touch {}",
+        sys.executable + " -c \"open('{}', 'w')\"",
+        pytest.param("node", marks=pytest.mark.real),
+    ],
 )
 def test_a_write_names_the_path_and_the_setting_that_then_allows_it(place, home, script):
     if script == "node":

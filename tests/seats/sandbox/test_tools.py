@@ -16,6 +16,8 @@ from tests.support.machine import OUTER, ROOT, pinned, system
 from tests.support.model_server import envelope, shell
 from tests.support.offline import run_offline
 
+pytestmark = pytest.mark.real
+
 AGENT = """
 import pickle, sys, threading
 from pathlib import Path
