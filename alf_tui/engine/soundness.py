@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from alf_tui.engine.shell import Shell
 from alf_tui.engine.states import State
 from alf_tui.engine.triggers import Trigger
 from alf_tui.engine.workflow import Action, End, Park, Step, Wait, Workflow, ends
@@ -18,6 +19,13 @@ def misspelt(workflow: Workflow) -> Iterator[str]:
     for step in workflow.steps:
         if not all(isinstance(end, str | Park | End) for edge in step.next.values() for end in ends(edge)):
             yield f"each outcome of {step.name} must lead to a step's name, `End()`, `Park(code)` or a `Loop`"
+        if isinstance(shell := step.action, Shell):
+            if not step.needs:
+                yield f"{step.name} needs a lane or a seat"
+            if shell.into and shell.into not in workflow.data.model_fields:
+                yield f"{workflow.data.__name__} has no field {shell.into} for the output of {step.name}"
+            if step.next.keys() != {"passed", "failed"}:
+                yield f"the outcomes of {step.name} are `passed` and `failed`"
         if not isinstance(wait := step.action, Wait):
             continue
         if not isinstance(wait.seconds, int | float | None):

@@ -4,6 +4,7 @@ from alf_tui.engine.agent import Agent
 from alf_tui.engine.context import Context
 from alf_tui.engine.data import Data
 from alf_tui.engine.effects import comment, file_ticket, label_pull, label_ticket
+from alf_tui.engine.shell import Shell
 from alf_tui.engine.triggers import (
     Clock,
     Failed,
@@ -36,6 +37,7 @@ __all__ = [
     "PullMerged",
     "PullOpened",
     "Result",
+    "Shell",
     "Step",
     "Stop",
     "TicketCreated",

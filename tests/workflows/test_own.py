@@ -5,6 +5,7 @@ from pathlib import Path
 
 import pytest
 
+from alf_tui.engine.soundness import misspelt
 from alf_tui.store import commands
 from tests.support.factory import eventually
 from tests.support.planning import calls
@@ -148,3 +149,42 @@ def test_a_mistake_parks_its_own_run_and_no_other(tidy, old, new):
     tidy.alf("task", "tidy", expect=3)
     tidy.ticket(1)
     assert sorted(row.flag for row in tidy.run(expect=3).values()) == ["DONE", "PARK"]
+
+
+MEND = """from alf_tui.workflows.kit import *
+from pydantic import BaseModel
+class Said(BaseModel): ...
+class Mend(Data):
+    output: str = ""
+TEST = Shell("touch litter; cat count; grep -q 2 count", into="output")
+ON = {"passed": "deliver", "failed": Loop("edit", "tries", 4, spent=Park("gate"))}
+W = Workflow("mend", Mend, [
+    Step("test", TEST, ON, needs=Lane),
+    Step("edit", Agent("mender", "Mend: {{ data.output }}", Said, writes=True), {"done": "test"}, needs=Lane),
+    Step("deliver", Deliver("Count on", "It counts."), {"delivered": End(), "nothing": End()}),
+])
+"""
+
+
+def test_a_shell_step_tries_the_base_and_then_each_edit_and_leaves_nothing(factory):
+    factory.commit({"count": "at 0"})
+    factory.script("mender", "any", {"write": {"count": "at 1"}}, {"write": {"count": "at 2"}})
+    factory.write({FILE: MEND})
+    factory.alf("trust", "--yes")
+    factory.alf("task", "mend")
+    assert [call["prompt"][:10] for call in calls(factory, "mender")] == ["Mend: at 0", "Mend: at 1"]
+    assert factory.git("diff", "--name-only", "main", only(factory).card.branch) == "count"
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "reason"),
+    [
+        ("ON, needs=Lane", "ON", "test needs a lane or a seat"),
+        ('into="output"', 'into="said"', "Mend has no field said"),
+        ('"passed"', '"ok"', "are `passed` and `failed`"),
+    ],
+)
+def test_a_mistaken_shell_step_is_named(old, new, reason):
+    exec(MEND.replace(old, new), loaded := {})
+    [fault] = misspelt(loaded["W"])
+    assert reason in fault

@@ -1,0 +1,33 @@
+"""The Shell step: a command on the run's work. An agent may have written what it runs, so it is a job."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from alf_tui.engine import jobs, seating
+from alf_tui.engine.context import Context
+from alf_tui.engine.workflow import Action, Result, Stop
+
+
+@dataclass
+class Shell(Action):
+    """It ends `passed` or `failed`. Whatever it writes in its seat is thrown away."""
+
+    command: str  # fixed, so that no outside text can become its words
+    into: str | None = None  # the field of the run's data that gets the end of its output
+    timeout: float = 30 * 60
+
+    def run(self, context: Context[Any]) -> Result:
+        data, seat = context.data, context.seat(writes=False)
+
+        def order() -> jobs.Order:
+            seating.prepare(context, seat, data.work.tip if data.work.base else context.factory.trunk.tip())
+            return jobs.shell(self.command, self.timeout, env={"ALF_SUBJECT": data.subject})
+
+        try:
+            done = jobs.run(context, context.run.step, "check", seat, order)
+        except seating.SetupFailed as failure:
+            raise Stop("cannot_start", f"`setup` failed\n{failure.done.evidence()}") from None
+        if self.into:
+            setattr(data, self.into, done.evidence())
+        outcome = "passed" if done.exit.ok else "failed"
+        return Result(outcome, f"`{self.command}` {outcome} ({done.outcome})\n{done.evidence()}")
