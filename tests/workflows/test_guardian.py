@@ -5,6 +5,7 @@ import pytest
 from alf_tui.store import notes
 from tests.support.factory import eventually, finding, found
 from tests.support.planning import calls
+from tests.support.tasks import INBOX
 
 
 def verdicts(*given):
@@ -127,13 +128,16 @@ def test_a_question_goes_when_its_draft_is_merged(factory, draft):
 def test_any_branch_gets_the_review_and_its_fixes_come_as_a_draft_on_top(factory):
     factory.configure(setup=f"touch {factory.stage}/calls/set-up")
     factory.git("switch", "-qc", "feature")
-    theirs = factory.commit({"t1.txt": "1\n"}, "Add a number")
+    theirs = factory.commit({"t1.txt": "1\n"}, "Add a number\n\nFixes #7, closes #9. <!-- Closes #8 -->")
+    factory.write({f"{INBOX}/0{n}-wish.md": f"# Wish {n}\n" for n in (7, 8)})
     factory.git("switch", "-q", "main")
     factory.script("reviewer", "any", found(finding(), finding("important", claim="Large.", fix_lines=90)))
     assert "no branch nothing" in factory.alf("review", "nothing", expect=2).stderr
     said = factory.alf("review", "feature").stdout
     assert "A critical fault." in said and "Large." in said and "no approval" in said
     assert factory.branches() == [] and not (factory.stage / "calls/set-up").exists()
+    [review] = calls(factory, "reviewer")
+    assert "Wish 7" in review["prompt"] and "Wish 8" not in review["prompt"]
     factory.script("developer", "any", {"write": {"t1.txt": "one\n"}})
     assert "Being reworked" in factory.alf("review", "feature", "--rework").stdout
     [row] = factory.board().rows

@@ -14,6 +14,7 @@ from alf_tui.project import folder_name
 from alf_tui.store.signals import Signal
 from alf_tui.tickets.ticket import Ticket
 from alf_tui.workflows import ticket
+from alf_tui.workflows.review import origin
 from alf_tui.workflows.ticket import drafting, reviewing
 from alf_tui.workflows.ticket.chores import chore
 from alf_tui.workflows.ticket.data import Raised, Review, TicketData, Todo
@@ -23,7 +24,7 @@ FAILED = "failed"
 
 
 class PullReview(TicketData):
-    """The pull request's description stands in for a ticket, unless it is a draft of the line's."""
+    """Its description and what it closes stand in for a ticket, unless it is a draft of the line's."""
 
     pull: str = ""
     rework: bool = False
@@ -41,6 +42,8 @@ def fetch(context: Context[PullReview]) -> str:
         if pull.title
         else "Its description is withheld: judge the change alone."
     )
+    for entry in origin.tickets(factory.inbox, pull.body):
+        text += f"\n\n# The ticket #{entry.id}, which it must meet\n\n{entry.text}"
     data.ticket, fork = (
         Ticket(pull.id, pull.title, "", text, text),
         factory.repository.fork(pull.base_tip, pull.head),
