@@ -22,6 +22,7 @@ class Slice(BaseModel):
     covers: list[int] = Field([], description="The numbers of the spec's criteria that it meets")
     files: list[str] = Field([], description="Existing files that it changes")
     new_files: list[str] = []
+    labels: list[str] = Field([], description="Those of the offered labels that describe it")
     repository: str | None = Field(None, description="A related repository's name, or null for this one")
 
     @property
@@ -33,7 +34,7 @@ class Slice(BaseModel):
         return [path.strip().removeprefix("./").rstrip("/") for path in (*self.files, *self.new_files)]
 
     def body(self, blockers: Sequence[str], fields: Mapping[str, str] = {}) -> str:
-        given = {"Blocked by": ", ".join(blockers) or "None", **fields}
+        given = {"Blocked by": ", ".join(blockers) or "None", "Labels": ", ".join(self.labels), **fields}
         given["Files"] = ", ".join(f"`{one_line(path)}`" for path in self.paths)
         return "\n\n".join(
             [

@@ -271,6 +271,17 @@ def test_routes_choose_agents_by_label_path_and_risk_and_a_ticket_may_name_its_o
     assert rows["6"].reason.code == "not_ready" and "nobody" in rows["6"].reason.text
 
 
+def test_the_planner_labels_its_tickets_for_the_routes(factory):
+    agents = factory.config["agents"] | {"styler": factory.agent("styler", "initech")}
+    factory.configure(agents=agents, routes=[{"labels": ["UI"], "agents": {"developer": "styler"}}])
+    factory.script("planner", "any", triage("small"), plan(ticket(1, labels=["Ui", "alf:spec"])))
+    factory.alf("plan", "Make the button blue", expect=3)
+    assert "its agent: ui." in calls(factory, "planner")[1]["prompt"]
+    assert "**Labels:** ui\n" in shown(factory)["text"]
+    decide(factory, "approve", expect=0)
+    assert [call["agent"] for call in calls(factory, "developer")] == ["styler"]
+
+
 def test_skills_and_the_repositorys_own_prompts(factory):
     factory.ticket(1)
     factory.write(

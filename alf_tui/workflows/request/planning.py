@@ -33,11 +33,19 @@ def brief(context: Context[Request]) -> dict[str, object]:
         maps[name or "this repository"] = atlas.slice(
             place.trunk.tip(), about, _MAP // 2 if name else _MAP, wait=True
         )
-    return {"related": related, "maps": maps, "spec": showing.spec(data), "plan": showing.plan(data)}
+    labels = sorted({label for place in places.values() for label in _labels(place)})
+    shown = {"spec": showing.spec(data), "plan": showing.plan(data)}
+    return {"related": related, "maps": maps, "labels": labels, **shown}
+
+
+def _labels(place: Related) -> set[str]:
+    """Those that choose an agent. Any other, such as a task's, is not the planner's to give."""
+    return {label.casefold() for route in place.config.routes for label in route.labels}
 
 
 def begin(context: Context[Request]) -> str:
-    context.data.title = context.data.title or one_line(context.data.text.lstrip("# "), 80)
+    if not context.data.origin:  # a spec ticket brings its own title
+        context.data.title = one_line(context.data.text.lstrip("# "), 80)
     context.write("ticket.md", context.data.text)
     context.factory.forge.heads([])  # fetches the trunk, which the planner reads
     return "opened"
@@ -104,6 +112,9 @@ def planned(context: Context[Request], plan: Plan) -> str:
     if plan.respec and data.spec and data.objection:
         data.plan, data.opinion, data.shown = None, None, showing.spec(data)
         return "respec"
+    places = repositories(context)
+    for each in plan.tickets:
+        each.labels = sorted({label.casefold() for label in each.labels} & _labels(places[each.repository]))
     named = "\n".join(each.body([]) for each in plan.tickets if not each.repository)
     _raise_risk(
         context,
