@@ -1,6 +1,6 @@
 """An entry under `agents`."""
 
-from pydantic import model_validator
+from pydantic import Field, model_validator
 
 from alf_tui.config.kinds import Section, Words
 from seats.agents.adapter import Agent
@@ -10,14 +10,24 @@ from seats.agents.registry import ADAPTERS
 
 
 class AgentConfig(Section):
-    cli: str
-    vendor: str | None = None
-    model: str | None = None
-    effort: str | None = None
-    command: list[str] = []
-    writable: Words = []
-    readable: Words = []
-    credentials: Words = []
+    cli: str = Field(
+        description="The coding CLI; or `acp` or `command`, for a program of your own.",
+        json_schema_extra={"enum": list(ADAPTERS)},
+    )
+    vendor: str | None = Field(None, description="The model's maker. Default: read from the model's name.")
+    model: str | None = Field(
+        None,
+        description="The model, as the CLI names it. Default: one for each CLI, which `init` writes down.",
+    )
+    effort: str | None = Field(
+        None, description="How hard the model reasons, in the CLI's own words, such as `high`."
+    )
+    command: list[str] = Field(
+        [], description="The program and its arguments. For a known CLI it replaces the program on `PATH`."
+    )
+    writable: Words = Field([], description="Paths outside the seat that this agent may write.")
+    readable: Words = Field([], description="Hidden paths that this agent may read.")
+    credentials: Words = Field([], description="Secret variables that this agent may see.")
 
     @model_validator(mode="after")
     def _complete(self) -> "AgentConfig":

@@ -5,7 +5,7 @@ from typing import Annotated
 
 from pydantic import AfterValidator, Field
 
-from alf_tui.config.kinds import Duration, Inside, Section, one_or_more
+from alf_tui.config.kinds import Duration, Inside, OneOrMore, Section
 
 
 def source_name(text: str) -> str:
@@ -17,10 +17,19 @@ def source_name(text: str) -> str:
 
 
 class Intake(Section):
-    tickets: Inside | None = None  # None: the forge's issues, else .scratch/intake/issues
-    label: Annotated[str, Field(pattern=r"^[^\s,;]([^,;\n]*[^\s,;])?$")] = "alf:explore"
-    # The sources whose reports may be built without a person's word.
-    trusted: Annotated[list[Annotated[str, AfterValidator(source_name)]], one_or_more] = []
-    fold: Duration = 600  # how long the count on a forge's issue may lag
-    port: Annotated[int, Field(ge=1, le=65535)] | None = None  # None: no endpoint
-    host: Annotated[str, Field(min_length=1)] = "127.0.0.1"
+    tickets: Inside | None = Field(
+        None,
+        description="A folder to file reports in. Default: the forge's issues, or `.scratch/intake/issues`"
+        " on the local forge.",
+    )
+    label: Annotated[str, Field(pattern=r"^[^\s,;]([^,;\n]*[^\s,;])?$")] = Field(
+        "alf:explore", description="Put on a new or reopened ticket."
+    )
+    trusted: OneOrMore[Annotated[str, AfterValidator(source_name)]] = Field(
+        [], description="The sources whose reports may be built without your word."
+    )
+    fold: Duration = Field(600, description="How long the count of repeats on a forge's issue may lag.")
+    port: Annotated[int, Field(ge=1, le=65535)] | None = Field(
+        None, description="Turns the HTTP endpoint on."
+    )
+    host: Annotated[str, Field(min_length=1)] = Field("127.0.0.1", description="The endpoint's address.")

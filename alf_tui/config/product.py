@@ -2,9 +2,9 @@
 
 from typing import Annotated, Any
 
-from pydantic import AfterValidator, BeforeValidator, model_validator
+from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
-from alf_tui.config.kinds import Command, Duration, Section, Words
+from alf_tui.config.kinds import TEXT, Command, Duration, Or, Section, Words
 
 OFF = "off"
 MAX_STATES = 32
@@ -33,15 +33,25 @@ def _spelt_out(flags: Any) -> Any:
 _Flags = Annotated[
     dict[Annotated[str, AfterValidator(_variable)], Annotated[dict[str, str], AfterValidator(_has_off)]],
     BeforeValidator(_spelt_out),
+    Or({"type": ["string", "array"], "items": TEXT}),
 ]
 
 
 class Verify(Section):
-    start: Command | None = None  # None for a product that is no server, which the agent runs itself
-    patience: Duration = 120  # for it to listen
-    flags: _Flags = {}  # by variable, its value in each state
-    writes: Words = []  # committed files that the product itself changes as it is used
-    journeys: Words = []  # walked for every target, besides its own
+    start: Command | None = Field(
+        None,
+        description="A server that stays in the foreground. It gets a free port as `$PORT`, and "
+        "`HOST=127.0.0.1`. Leave it out for a command-line tool or a library, which the agent "
+        "runs itself.",
+    )
+    patience: Duration = Field(120, description="How long the server may take to listen.")
+    flags: _Flags = Field(
+        {},
+        description="Environment variables. `[A, B]` are switches, empty when off and `1` when on. `{A: "
+        '{off: "0", blue: b}}` gives the value in each state, and must have `off`.',
+    )
+    writes: Words = Field([], description="Committed files that the product itself changes as it is used.")
+    journeys: Words = Field([], description="Walked for every target, after its own.")
 
     def states(self) -> list[dict[str, str]]:
         """Each names a state for every flag: all off, each other state alone, and then all on."""
@@ -59,12 +69,27 @@ class Verify(Section):
 
 
 class Preview(Section):
-    start: Command | None = None
-    deploy: Command | None = None  # it prints an address, and ends
-    stop: Command | None = None  # takes down what `deploy` put up
-    credentials: Words = []
-    patience: Duration = 10 * 60  # for it to listen, or for `deploy` to end
-    lasts: Duration = 30 * 60
+    start: Command | None = Field(None, description="A server, as under `verify`.")
+    deploy: Command | None = Field(
+        None,
+        description="In place of `start`: a command that ends. The last address that it prints is shown.",
+    )
+    stop: Command | None = Field(
+        None,
+        description="Takes the deploy down, and is required with it. Both get a name for the draft as "
+        "`$ALF_PREVIEW`, and `stop` gets `$ALF_URL`.",
+    )
+    credentials: Words = Field(
+        [],
+        description="Secret variables that these commands may see. So may the draft's code, if they run it.",
+    )
+    patience: Duration = Field(10 * 60, description="How long it may take to listen, or to deploy.")
+    lasts: Duration = Field(30 * 60, description="How long a preview stays up.")
+    auto: bool = Field(
+        False,
+        description="While the line stays up, preview each new draft in turn, and post a deploy's address "
+        "on its pull request.",
+    )
 
     @model_validator(mode="after")
     def _one_way(self) -> "Preview":

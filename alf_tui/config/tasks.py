@@ -5,7 +5,9 @@ from typing import Annotated, Any
 
 from pydantic import AfterValidator, BeforeValidator, Field
 
-from alf_tui.config.kinds import Command, Duration, Inside, Section
+from alf_tui.config.kinds import Command, Duration, EachOr, Inside, Or, Section, any_case
+
+_ON, _OFF = ("on", "true", "yes"), ("off", "false", "no")
 
 
 def schedule(cron: str) -> str:
@@ -19,13 +21,29 @@ def schedule(cron: str) -> str:
 
 
 class Task(Section):
-    cron: Annotated[str, AfterValidator(schedule)] | None = None
-    every: int | None = Field(None, gt=0)  # one event in so many
-    throttle: Duration | None = None  # between two runs; events wait their turn
-    approve: bool = True  # explore's
-    rounds: int = Field(2, gt=0)  # rework's
-    exceptions: Inside | None = None  # ratchet's
-    check: Command | None = None
+    cron: Annotated[str, AfterValidator(schedule)] | None = Field(
+        None, description="Its clock, as five cron fields in local time."
+    )
+    every: int | None = Field(None, gt=0, description="Run for one event in so many.")
+    throttle: Duration | None = Field(
+        None, description="The least time between two runs. Events wait their turn."
+    )
+    approve: bool = Field(
+        True,
+        description="For `explore`: with `false`, easy tickets are built unasked. A report still waits for"
+        " you, unless its source is under `intake.trusted`.",
+    )
+    rounds: int = Field(2, gt=0, description="For `rework`: how many reworks one pull request gets.")
+    exceptions: Inside | None = Field(
+        None,
+        description="For `ratchet`: the file that lists what is still to do, a path a line. `#` begins a "
+        "comment.",
+    )
+    check: Command | None = Field(
+        None,
+        description="For `ratchet`: the command that must pass for the path taken off the list, which is "
+        "`$FILE`.",
+    )
 
 
 def _switched(tasks: Any) -> Any:
@@ -34,22 +52,29 @@ def _switched(tasks: Any) -> Any:
         return dict.fromkeys(map(str, tasks), {}) if isinstance(tasks, list) else tasks  # noqa: RUF024
     word = {name: value.lower() for name, value in tasks.items() if isinstance(value, str)}
     return {
-        name: {} if word.get(name) in ("on", "true", "yes") else value
+        name: {} if word.get(name) in _ON else value
         for name, value in tasks.items()
-        if word.get(name) not in ("off", "false", "no")
+        if word.get(name) not in _OFF
     }
 
 
-Tasks = Annotated[dict[str, Task], BeforeValidator(_switched)]
+Tasks = Annotated[
+    dict[str, Task],
+    EachOr(any_case(*_ON, *_OFF) | {"type": ["string", "boolean"]}),
+    BeforeValidator(_switched),
+    Or({"type": "array", "items": {"type": "string"}}),
+]
 
 
 class TaskLimits(Section):
-    usd_a_day: float = Field(20, ge=0)
-    open_drafts: int = Field(5, ge=0)
+    usd_a_day: float = Field(20, ge=0, description="What their agents may cost in a day, in dollars.")
+    open_drafts: int = Field(5, ge=0, description="How many of their drafts may be open.")
 
 
 class Labels(Section):
-    ready: str = "alf:ready"
-    accepted: str = "alf:accepted"
-    review: str = "alf:review"
-    waiting: str = "alf:waiting"
+    ready: str = Field("alf:ready", description="Starts `implement` on a ticket.")
+    accepted: str = Field("alf:accepted", description="Replaces `ready` once the ticket is on the line.")
+    review: str = Field("alf:review", description="Starts `review` on a pull request.")
+    waiting: str = Field(
+        "alf:waiting", description="Marks a ticket or a pull request that a task has left for a person."
+    )
