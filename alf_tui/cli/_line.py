@@ -48,12 +48,12 @@ def allowances(command: F) -> F:
     return command
 
 
-def on_screen(project: "Project", options: "Options") -> int:
+def on_screen(project: "Project", options: "Options", instead: str = "run TARGET") -> int:
     gc.disable()  # until the first paint, which it would delay by a tenth
     from alf_tui.app import AlfApp
 
     if not (sys.stdin.isatty() and sys.stdout.isatty()):
-        raise UsageError("The board needs a terminal. `alf-tui run TARGET` works without one.")
+        raise UsageError(f"The board needs a terminal. `alf-tui {instead}` works without one.")
     app = AlfApp(project, options)
     app.run()
     return app.return_code or 0

@@ -1,6 +1,8 @@
 """`alf-tui [TARGET]`: the full-screen app."""
 
 import os
+import re
+import shlex
 import sys
 from pathlib import Path
 
@@ -10,8 +12,10 @@ from alf_tui.cli import COMMANDS
 from alf_tui.cli._line import allowances, on_screen
 from alf_tui.errors import UsageError
 
+_ELSEWHERE = {"help": "--help", "version": "--version", "status": "board", "list": "board", "start": "run"}
 
-@click.command("alf-tui")
+
+@click.command("alf-tui", context_settings={"allow_extra_args": True})
 @click.argument("target", required=False)
 @allowances
 def command(target: str | None, lanes: int | None, budget: int, max_usd: float | None) -> None:
@@ -19,14 +23,33 @@ def command(target: str | None, lanes: int | None, budget: int, max_usd: float |
     from alf_tui.engine.options import Options
     from alf_tui.project import Project
 
-    if target and not os.path.exists(target):
-        import difflib
-
-        from alf_tui.forges.targets import open_target
-
-        for meant in difflib.get_close_matches(target, COMMANDS, 1, 0.7):
-            raise UsageError(f"{target} is neither a command nor a target. Did you mean `alf-tui {meant}`?")
-        open_target(target, Path.cwd())  # a mistake reads better here than on a screen
-    elif target:
-        target = os.path.abspath(target)
+    if target:
+        target = _understood(target, click.get_current_context().args)
     sys.exit(on_screen(Project.find(), Options(target, lanes, budget, max_usd, stay=True)))
+
+
+def _understood(target: str, more: list[str]) -> str:
+    """Whatever is no command ends up here. A mistake in it reads better now than on a screen."""
+    if not os.path.exists(target):
+        _refuse_unless_on_a_forge(target, more)
+    if more:  # as after `alf-tui tickets/*`
+        raise UsageError(
+            "The line takes one target. For several tickets name their folder, and quote a space."
+        )
+    return os.path.abspath(target) if os.path.exists(target) else target
+
+
+def _refuse_unless_on_a_forge(target: str, more: list[str]) -> None:
+    from difflib import get_close_matches
+
+    from alf_tui.forges.targets import open_target
+
+    for word in get_close_matches(target, [*COMMANDS, *_ELSEWHERE], 1, 0.7):
+        meant = shlex.join([_ELSEWHERE.get(word, word), *more])
+        raise UsageError(f"{target} is neither a command nor a target. Did you mean `alf-tui {meant}`?")
+    words = " ".join([target, *more])
+    if re.fullmatch(r"\w+ [^/]+", words):
+        raise UsageError(
+            f"That is no command or target. A request goes to `alf-tui plan {shlex.quote(words)}`."
+        )
+    open_target(target, Path.cwd())

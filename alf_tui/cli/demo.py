@@ -28,7 +28,7 @@ def command(no_screen: bool) -> None:
     with sample(paced=not no_screen) as project:
         options = Options(scripted=True)
         if not no_screen:
-            sys.exit(on_screen(project, replace(options, stay=True)))
+            sys.exit(on_screen(project, replace(options, stay=True), "demo --headless"))
         store = Store(project)
         for name in ("answer", "approve", "approve", "unpark"):
             board = headless(project, options)

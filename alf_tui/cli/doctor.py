@@ -4,12 +4,13 @@ import re
 import sys
 import textwrap
 from collections.abc import Iterable, Iterator
+from contextlib import AbstractContextManager
 from typing import TYPE_CHECKING
 
 import click
 
 from alf_tui.errors import Delayed, Exit, UsageError
-from seats.text import printable
+from seats.text import one_line, printable
 
 if TYPE_CHECKING:
     from alf_tui.engine.trial import Trial
@@ -31,10 +32,18 @@ def command(live: bool) -> None:
     from alf_tui.project import Project
 
     project = Project.find()
-    with trial(project) as tried:
-        works = [report(lines) for lines in (_repository(tried), _sandbox(tried), _agents(tried, live))]
+    with trial(project, waiting) as tried:
+        works = report(needs(tried, live))
         green = report(checks(project, tried))
-    sys.exit(Exit.USAGE if not all(works) else Exit.DONE if green else Exit.NEEDS_PERSON)
+    sys.exit(Exit.USAGE if not works else Exit.DONE if green else Exit.NEEDS_PERSON)
+
+
+def waiting(what: str) -> AbstractContextManager[object]:
+    """On a terminal, a spinner that leaves no trace."""
+    from rich.console import Console
+    from rich.text import Text
+
+    return Console(stderr=True).status(Text(f"    {one_line(what, 200)}"))
 
 
 def report(lines: Iterable[Line]) -> bool:
@@ -47,6 +56,13 @@ def report(lines: Iterable[Line]) -> bool:
     return fine
 
 
+def needs(tried: "Trial", live: bool = False) -> Iterator[Line]:
+    """All that the line cannot work without."""
+    yield from _repository(tried)
+    yield from _sandbox(tried)
+    yield from _agents(tried, live)
+
+
 def checks(project: "Project", tried: "Trial") -> Iterator[Line]:
     from alf_tui.store import line
     from alf_tui.store.database import Store
@@ -55,7 +71,16 @@ def checks(project: "Project", tried: "Trial") -> Iterator[Line]:
     if config.services and line.read(Store(project)).running():
         yield None, "the checks were not tried: the running line is using the services"
         return
-    yield from tried.checks()
+    green = True
+    for passed, text in tried.checks():
+        green &= passed
+        yield passed, text
+    if not green:
+        holds = f"a seat holds only what is committed on {tried.factory.trunk.name}"
+        yield (
+            None,
+            f"{holds}. If it passes in your checkout, see to `setup:`, or name ignored files under `copy:`",
+        )
     if not config.checks:
         yield None, "no checks are configured, so nothing tests a draft. Add yours under `checks:`"
 
@@ -93,12 +118,12 @@ def _sandbox(tried: "Trial") -> Iterator[Line]:
 
 
 def _agents(tried: "Trial", live: bool) -> Iterator[Line]:
+    from alf_tui.config.found import probe, unused
     from seats.agents.registry import ADAPTERS
 
     config, vendors = tried.factory.config, {}
-    for name, entry in config.agents.items():
-        agent, adapter = entry.pinned(name), ADAPTERS[entry.cli]
-        found = adapter.probe(agent)
+    for agent, found in probe(entry.pinned(name) for name, entry in config.agents.items()).items():
+        name, adapter = agent.name, ADAPTERS[agent.cli]
         real = adapter.behind(agent.model or "")
         model = f"{real} by {agent.vendor}" if real else agent.vendor
         about = ", ".join(filter(None, [found.version, model, agent.effort, found.detail]))
@@ -119,6 +144,8 @@ def _agents(tried: "Trial", live: bool) -> Iterator[Line]:
             yield works, said
         if works:
             vendors[name] = agent.vendor
+    for name, entry in unused(config).items():
+        yield None, f"{name} is installed, and not used. Add it to the roles, and under `agents:` as\n{entry}"
     able = {
         role: [name for name in config.role(role, writes=role == "developer").agents if name in vendors]
         for role in ("developer", "reviewer")

@@ -1,5 +1,7 @@
 """`alf-tui init`: write the configuration from what is found, and prove it."""
 
+import os
+import shlex
 import sys
 from typing import TYPE_CHECKING
 
@@ -25,9 +27,10 @@ if TYPE_CHECKING:
 def command(force: bool, actions: bool, target: str | None, source: str | None) -> None:
     """Write .alf/config.yaml, and try its setup and checks in a real seat.
 
-    Exits with 3 if one of them fails.
+    Exits with 3 if one of them fails, and with 2 if the line cannot work, as when no agent is signed in.
     """
     from alf_tui.branches.trunk import Trunk
+    from alf_tui.config import editors
     from alf_tui.config.found import survey
     from alf_tui.engine.trial import trial
     from alf_tui.project import CONFIG, Project
@@ -41,6 +44,7 @@ def command(force: bool, actions: bool, target: str | None, source: str | None) 
         return
     if project.config_file.exists() and not force:
         click.echo(f"{CONFIG} is there already, and is kept. --force replaces it.")
+        editors.write(project)
     else:
         Trunk(Repository(project.checkout, project.git_dir), None)  # with no base there is nothing to try
         found = survey(project)
@@ -50,17 +54,32 @@ def command(force: bool, actions: bool, target: str | None, source: str | None) 
         problems = found.problems
         click.echo(f"\nWrote {CONFIG}.")
     click.echo("Trying it in a seat…")
-    with trial(project) as tried:
+    with trial(project, doctor.waiting) as tried:
+        # The survey's own problems say the same in fewer words.
+        works = not problems and doctor.report(line for line in doctor.needs(tried) if line[0] is False)
         green = doctor.report(doctor.checks(project, tried))
-    if problems:
-        raise UsageError(" ".join(problems))
+    if not works:
+        raise UsageError(" ".join(problems) or "The line cannot work yet. `alf-tui doctor` says more.")
     if not green:
         click.echo(f"Mend that, in {CONFIG} or on the base branch. `alf-tui doctor` tries again.", err=True)
         sys.exit(Exit.NEEDS_PERSON)
     if actions:
         _write_workflow(project, target, source, force)
     else:
-        click.echo("Ready. `alf-tui TARGET` starts the line on a ticket folder or a plan.")
+        click.echo(printable(_next_steps(project)))
+
+
+def _next_steps(project: "Project") -> str:
+    from alf_tui.forges.targets import suggest
+
+    targets = [shlex.quote(os.path.relpath(project.checkout / each)) for each in suggest(project)[:3]]
+    steps = [
+        *((each, "builds these tickets") for each in targets),
+        *([] if targets else [("TARGET", "builds a folder of tickets, a plan, or a forge's issues")]),
+        ('plan "What you want"', "starts from a request"),
+    ]
+    width = max(len(words) for words, _ in steps)
+    return "\n".join(["\nReady.", *(f"  alf-tui {words:<{width}}  {does}" for words, does in steps)])
 
 
 def _write_workflow(project: "Project", target: str | None, source: str | None, force: bool) -> None:

@@ -62,6 +62,12 @@ class Cache:
                     db.executescript(f"BEGIN; {_SCHEMA} PRAGMA user_version = {_version()}; COMMIT;")
                 yield db
 
+    def empty(self) -> int:
+        """How many bytes that frees."""
+        before = self._path.stat().st_size
+        with self.writing(afresh=True):
+            return max(0, before - self._path.stat().st_size)
+
     def _usable(self) -> bool:
         with self.reading() as db:
             return db is not None

@@ -2,19 +2,23 @@
 
 import json
 import re
+from collections.abc import Callable, Iterable, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from typing import Any
 
 from alf_tui.branches.trunk import Trunk
-from alf_tui.config import toolchains
+from alf_tui.config import editors, toolchains
 from alf_tui.config.agents import AgentConfig
+from alf_tui.config.schema import Config
 from alf_tui.errors import UsageError
 from alf_tui.forges.choose import forge_name
 from alf_tui.project import Project
 from seats import files
-from seats.agents.adapter import Agent
+from seats.agents.adapter import Agent, Presence
 from seats.agents.registry import ADAPTERS
 from seats.repository import Repository
+from seats.sandbox.choose import NoSandbox, choose
 
 NO_AGENT = (
     "No coding agent is installed. Install Claude Code (npm install -g @anthropic-ai/claude-code)"
@@ -24,6 +28,12 @@ NO_AGENT = (
 _LOCAL = "drafts are branches under alf/, and nothing is pushed"
 _HOSTED = "branches under alf/ are pushed to origin, and opened as draft pull requests"
 _SUGGESTED = ("claude", "codex")  # named even when absent, so that a message can say how to get one
+# Naming none leaves the way open for whichever the person installs.
+_NO_CREW = (
+    "# While no agent is named here, every known one on PATH is used. Any program can be one:",
+    "# agents:",
+    "#   mine: {cli: command, vendor: acme, command: [python3, /opt/agent.py]}",
+)
 
 
 def _known() -> list[Agent]:
@@ -41,7 +51,7 @@ def complete(given: dict[str, Any], project: Project) -> dict[str, Any]:
         agents = [agent for agent in _known() if agent.cli in _SUGGESTED or _installed(agent)]
         missing["agents"] = {agent.name: {"cli": agent.cli, "model": agent.model} for agent in agents}
     if "checks" not in given:  # the setup that is found only makes sense with the checks that are found
-        chain = toolchains.detect(project.checkout)
+        chain = _toolchain(project)
         missing |= {"setup": chain.setup, "checks": chain.checks}
     return missing | given
 
@@ -55,38 +65,44 @@ class Survey:
 
     def write(self) -> None:
         files.write(self.project.config_file, self.text)
+        editors.write(self.project)
 
 
 def survey(project: Project) -> Survey:
-    chain, problems = toolchains.detect(project.checkout), []
-    agents = list(filter(_installed, _known()))
-    named = agents or [agent for agent in _known() if agent.cli in _SUGGESTED]
-    alone = len({agent.vendor for agent in agents}) == 1
-    try:
-        base = Trunk(Repository(project.checkout, project.git_dir), None).name
-    except UsageError as error:
-        base = "main"
-        problems.append(str(error))
-    try:
-        forge = forge_name(Repository(project.checkout, project.git_dir), None)
-    except UsageError as error:
-        forge = "local"
-        problems.append(str(error))
+    repository, problems = Repository(project.checkout, project.git_dir), []
+
+    def found(look: Callable[[], str], otherwise: str) -> str:
+        try:
+            return look()
+        except (UsageError, NoSandbox) as error:
+            problems.append(str(error))
+            return otherwise
+
+    base = found(lambda: Trunk(repository, None).name, "main")
+    forge = found(lambda: forge_name(repository, None), "local")
+    sandbox = found(lambda: choose("auto").name, "none")
+    chain, agents = _toolchain(project), probe(filter(_installed, _known()))
+    usable = [agent for agent, presence in agents.items() if presence.signed_in]
     if not agents:
         problems.append(NO_AGENT)
-    names = [agent.name for agent in named]
-    builds, reviews = ", ".join(names), ", ".join(names[1:] + names[:1])
+    elif not usable:
+        remedies = " ".join(f"For {agent.name}, {presence.detail}." for agent, presence in agents.items())
+        problems.append(f"No coding agent is signed in. {remedies}")
+    builds, reviews = _roles(usable)
+    alone = len({agent.vendor for agent in usable}) == 1
     lines = [
         ("base", base),
         ("forge", f"{forge}: {_LOCAL if forge == 'local' else _HOSTED}"),
-        *((agent.name, _about(agent)) for agent in agents),
-        ("developer", builds if agents else "none"),
-        ("reviewer", reviews + " (the builder's own vendor)" * alone if agents else "none"),
+        ("sandbox", sandbox),
+        *((agent.name, _about(agent, presence)) for agent, presence in agents.items()),
+        ("developer", builds or "none"),
+        ("reviewer", (reviews or "none") + " (the builder's own vendor)" * alone),
         ("setup", chain.setup or "none found"),
         *((f"check {name}", command) for name, command in chain.checks.items()),
         *([] if chain.checks else [("checks", "none found: add yours under `checks:`")]),
     ]
     text = [
+        editors.MODELINE,
         f"base: {_scalar(base)}",
         f"forge: {forge}",
         "lanes: 2",
@@ -101,19 +117,57 @@ def survey(project: Project) -> Survey:
         "checks:",
         *([f"  {name}: {_scalar(run)}" for name, run in chain.checks.items()] or ["  # test: make test"]),
         "",
+        *(_crew(list(agents)) if agents else _NO_CREW),
+    ]
+    return Survey(project, lines, problems, "\n".join(text) + "\n")
+
+
+def probe(agents: Iterable[Agent]) -> dict[Agent, Presence]:
+    """All at once, since each CLI takes about a second to answer."""
+    agents = list(agents)
+    with ThreadPoolExecutor() as pool:
+        answers = pool.map(lambda agent: ADAPTERS[agent.cli].probe(agent), agents)
+        return dict(zip(agents, answers, strict=True))
+
+
+def unused(config: Config) -> dict[str, str]:
+    """The installed CLIs that the configuration leaves out, each with the line that would add it."""
+    named = {entry.cli for entry in config.agents.values()}
+    return {
+        each.name: _entry(each).strip() for each in _known() if each.cli not in named and _installed(each)
+    }
+
+
+def _toolchain(project: Project) -> toolchains.Toolchain:
+    def committed(name: str) -> bool:
+        git = Repository(project.checkout, project.git_dir).git
+        return not git.attempt("cat-file", "-e", f"HEAD:{name}", ok=(0, 1, 128))[0]
+
+    return toolchains.detect(project.checkout, committed)
+
+
+def _roles(agents: Sequence[Agent]) -> tuple[str, str]:
+    """Who builds and who reviews, each in order of choice."""
+    names = [agent.name for agent in agents]
+    return ", ".join(names), ", ".join(names[1:] + names[:1])
+
+
+def _crew(agents: Sequence[Agent]) -> list[str]:
+    builds, reviews = _roles(agents)
+    return [
         "agents:",
-        *map(_entry, named),
+        *map(_entry, agents),
         "",
         "# The first usable agent builds; the first of another vendor reviews.",
         "roles:",
         f"  developer: {{agents: [{builds}], timeout: 45m, silence: 15m, max_usd: 8, max_turns: 200}}",
         f"  reviewer: {{agents: [{reviews}], max_usd: 4, max_turns: 80}}",
     ]
-    return Survey(project, lines, problems, "\n".join(text) + "\n")
 
 
-def _about(agent: Agent) -> str:
-    return ", ".join(filter(None, [agent.model, agent.effort and f"{agent.effort} effort"]))
+def _about(agent: Agent, presence: Presence) -> str:
+    pins = ", ".join(filter(None, [agent.model, agent.effort and f"{agent.effort} effort"]))
+    return "; ".join(filter(None, [pins, presence.detail]))
 
 
 def _entry(agent: Agent) -> str:

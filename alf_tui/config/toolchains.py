@@ -4,20 +4,24 @@ import json
 import re
 import shlex
 import tomllib
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-_NODE = {
-    "pnpm-lock.yaml": ("pnpm", "pnpm install --frozen-lockfile"),
-    "yarn.lock": ("yarn", "yarn install --frozen-lockfile"),
-    "bun.lock": ("bun", "bun install --frozen-lockfile"),
-    "bun.lockb": ("bun", "bun install --frozen-lockfile"),
-    "package-lock.json": ("npm", "npm ci"),
-    "pnpm-workspace.yaml": ("pnpm", "pnpm install --no-lockfile"),
-    "package.json": ("npm", "npm install --no-package-lock"),
+_LOCKS = {
+    "pnpm-lock.yaml": "pnpm",
+    "yarn.lock": "yarn",
+    "bun.lock": "bun",
+    "bun.lockb": "bun",
+    "package-lock.json": "npm",
+}
+_INSTALLS = {  # with a lock file, and without one
+    "pnpm": ("pnpm install --frozen-lockfile", "pnpm install --no-lockfile"),
+    "yarn": ("yarn install --frozen-lockfile", "yarn install"),
+    "bun": ("bun install --frozen-lockfile", "bun install"),
+    "npm": ("npm ci", "npm install --no-package-lock"),
 }
 _TEST_GROUPS = ("test", "tests", "testing", "dev")
 _PYTHON_TESTS = ("test*.py", "*_test.py", "test*/**/*.py", "*/test_*.py", "*/tests/*.py", "*/*/tests/*.py")
@@ -29,8 +33,10 @@ class Toolchain:
     checks: dict[str, str] = field(default_factory=dict)
 
 
-def detect(root: Path) -> Toolchain:
-    found = {kind.__name__[1:]: chain for kind in (_python, _node, _rust, _go) if (chain := kind(root))}
+def detect(root: Path, committed: Callable[[str], bool] = lambda name: True) -> Toolchain:
+    """`committed` says whether a file of the checkout will be in a seat too."""
+    chains = {"python": _python(root), "node": _node(root, committed), "rust": _rust(root), "go": _go(root)}
+    found = {kind: chain for kind, chain in chains.items() if chain}
     checks = {
         f"{kind}-{name}" if len(found) > 1 else name: command
         for kind, chain in found.items()
@@ -46,11 +52,7 @@ def _text(path: Path) -> str:
 
 
 def _python(root: Path) -> Toolchain | None:
-    lists = [
-        *root.glob("requirements*.txt"),
-        *root.glob("*-requirements.txt"),
-        *root.glob("requirements/*.txt"),
-    ]
+    lists = [*root.glob("*requirements*.txt"), *root.glob("requirements/*.txt")]
     names = sorted({str(path.relative_to(root)) for path in lists})
     requirements = [name for name in names if not re.search("doc|prod", name)] or names
     if not (requirements or any((root / name).exists() for name in ("pyproject.toml", "setup.py"))):
@@ -93,18 +95,23 @@ def _group(groups: dict[str, list[Any]], name: str) -> Iterator[str]:
         yield from [entry] if isinstance(entry, str) else _group(others, entry.get("include-group", ""))
 
 
-def _node(root: Path) -> Toolchain | None:
+def _node(root: Path, committed: Callable[[str], bool]) -> Toolchain | None:
     try:
         package = dict(json.loads(_text(root / "package.json")))
         scripts = dict(package.get("scripts", {}))
     except (ValueError, TypeError):
         return None
-    manager, setup = next(pair for name, pair in _NODE.items() if (root / name).exists())
+    lock = next((name for name in _LOCKS if (root / name).exists()), "")
+    manager = _LOCKS.get(lock) or ("pnpm" if (root / "pnpm-workspace.yaml").exists() else "npm")
+    locked, unlocked = _INSTALLS[manager]
+    setup = locked if lock and committed(lock) else unlocked  # many libraries ignore their lock file
     checks = {
         name: f"{manager} run {name}"
         for name in ("lint", "typecheck", "test")
         if name in scripts and "no test specified" not in str(scripts[name])
     }
+    if "react-scripts test" in str(scripts.get("test")):  # it would watch the files for ever
+        checks["test"] = f"CI=true {checks['test']}"
     if "test" not in checks:  # a workspace often leaves its tests to its packages
         if (root / "pnpm-workspace.yaml").exists():
             checks["test"] = "pnpm -r run test"

@@ -3,6 +3,8 @@
 from collections.abc import Iterator
 
 from alf_tui.branches.desk import desk_name
+from alf_tui.codemap.atlas import CACHE
+from alf_tui.codemap.cache import Cache
 from alf_tui.engine.factory import open_seat
 from alf_tui.engine.moves import lane_seat
 from alf_tui.project import Project
@@ -40,3 +42,6 @@ def tidy(project: Project) -> Iterator[str]:
         files.remove(folder)
     if logs:
         yield f"The logs of {len(logs)} jobs of merged, closed and cancelled runs are removed"
+    # It only grows, with every version of every file that it has seen.
+    if freed := sum(Cache(path).empty() for path in project.state.glob(f"*{CACHE}")):
+        yield f"The code map's cache is emptied of {freed / 1e6:.1f} MB, and is made again when it is needed"

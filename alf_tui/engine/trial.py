@@ -1,7 +1,7 @@
 """Trying the configuration in a real seat, apart from the line's own store and seats."""
 
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import AbstractContextManager, ExitStack, contextmanager
 from dataclasses import replace
 
 from filelock import FileLock
@@ -22,6 +22,7 @@ from seats.jobs.spec import Caps, Report
 from seats.sandbox.proof import prove
 
 Finding = tuple[bool, str]
+Waiting = Callable[[str], AbstractContextManager[object]]  # tells the person what is taking its time
 _WORKFLOW = Workflow("trial", Data, [Step("try", Wait(), {"done": End()})])
 _FILE = "alf-trial.txt"
 _TASK = (
@@ -42,8 +43,8 @@ _TROUBLES = {
 
 
 class Trial:
-    def __init__(self, factory: Factory) -> None:
-        self.factory, self._tip = factory, factory.trunk.tip()
+    def __init__(self, factory: Factory, waiting: Waiting) -> None:
+        self.factory, self._waiting, self._tip = factory, waiting, factory.trunk.tip()
         run = Run("trial", _WORKFLOW.name, "", "try", {}, seat="Reviewer-trial")
         self.context = Context(factory, _WORKFLOW, run, Data())
         self.seat = self.context.seat(writes=False)
@@ -68,7 +69,8 @@ class Trial:
         """Give it one tiny task as a Developer, with its real sign-in and model, and check the effect."""
         factory, made = self.factory, self.seat.path / _FILE
         files.remove(made)
-        done = jobs.run(self.context, f"{agent.name}-live", "agent", self.seat, lambda: self._task(agent))
+        with self._waiting(f"{agent.name} is at its task"):
+            done = jobs.run(self.context, f"{agent.name}-live", "agent", self.seat, lambda: self._task(agent))
         tampered, report = audit.after(factory, done.job), done.exit.report or Report()
         there = made.is_file()
         files.remove(made)
@@ -118,8 +120,9 @@ class Trial:
     def checks(self) -> Iterator[Finding]:
         config = self.factory.config
         try:
-            self.factory.services.up(config.services, self.context.go_on)
-            seating.prepare(self.context, self.seat, self._tip)
+            with self._waiting(f"setup: {config.setup}"):
+                self.factory.services.up(config.services, self.context.go_on)
+                seating.prepare(self.context, self.seat, self._tip)
         except Stop as stop:
             yield False, stop.text
             return
@@ -129,17 +132,20 @@ class Trial:
         if config.setup:
             yield True, f"setup: {config.setup}"
         for name, check in config.checks.items():
-            failed = checks.run(self.context, self._tip, {name: check})
+            with self._waiting(f"check {name}: {check.run}"):
+                failed = checks.run(self.context, self._tip, {name: check})
             yield not failed, f"check {name}: {failed.evidence if failed else check.run}"
 
 
 @contextmanager
-def trial(project: Project) -> Iterator[Trial]:
+def trial(project: Project, waiting: Waiting) -> Iterator[Trial]:
     apart = project.trial
     apart.state.parent.mkdir(parents=True, exist_ok=True)
-    with FileLock(f"{apart.state}.lock"):
+    with ExitStack() as held:
+        with waiting("another `init` or `doctor` is at work here"):
+            held.enter_context(FileLock(f"{apart.state}.lock"))
         files.remove(apart.state)  # the last one's, which is kept for its logs
-        made = Trial(Factory(apart))
+        made = Trial(Factory(apart), waiting)
         try:
             yield made
         finally:

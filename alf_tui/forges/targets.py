@@ -2,6 +2,7 @@
 
 import os
 import re
+from contextlib import suppress
 from itertools import islice
 from pathlib import Path
 
@@ -44,6 +45,8 @@ def on_a_forge(text: str) -> None:
 def open_target(text: str, folder: Path, forge: Forge | None = None) -> Tracker:
     """A forge's target makes no request until it is read. It shares the connection of the `forge` given."""
     if not _ON_A_FORGE.fullmatch(target := absolute(text, folder)):
+        if not os.path.exists(target) and (meant := _nearest(Path(target))):
+            raise UsageError(f"There is no {target}. Did you mean {os.path.relpath(meant, folder)}?")
         return open_files(Path(target))
     from alf_tui.config.load import load
     from alf_tui.forges.choose import open_host
@@ -64,6 +67,19 @@ def open_target(text: str, folder: Path, forge: Forge | None = None) -> Tracker:
             f"or set `forge:` in {CONFIG}."
         )
     return IssueTracker(host, target)
+
+
+def _nearest(path: Path) -> Path | None:
+    """The path that is there, if each part of this one is right or nearly so."""
+    from difflib import get_close_matches
+
+    if os.path.exists(path):
+        return path
+    with suppress(OSError):
+        if parent := _nearest(path.parent):
+            for name in get_close_matches(path.name, os.listdir(parent), 1, 0.75):
+                return parent / name
+    return None
 
 
 def suggest(project: Project) -> list[str]:

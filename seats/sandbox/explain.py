@@ -64,6 +64,11 @@ def _why(path: str, line: str, table: Layout, policy: Policy) -> str | None:
         return (
             f"The sandbox blocked a write to {path}. No setting lets a job change your checkout or its .git."
         )
+    if os.path.dirname(real) == os.path.realpath(os.path.expanduser("~")):  # never advise opening all of it
+        return (
+            f"The sandbox blocked a write to {path}. Add that path to `writable:` {where}, "
+            "or give the command a home of its own: begin it with `HOME=$TMPDIR`."
+        )
     remedy = "Write under $TMPDIR, or" if table.access(real) == "shared" else "To allow it,"
     return f"The sandbox blocked a write to {path}. {remedy} add its folder to `writable:` {where}."
 

@@ -48,12 +48,19 @@ def test_no_agent_installed(factory, monkeypatch, tmp_path):
         (["nowhere"], "There is no"),
         (["run", "#12"], "a forge's target"),
         (["baord"], "Did you mean `alf-tui board`?"),
+        (["aprove", "1"], "Did you mean `alf-tui approve 1`?"),
+        (["help"], "Did you mean `alf-tui --help`?"),
+        (["Export", "loans"], "`alf-tui plan 'Export loans'`"),
+        (["README.md", ".git"], "takes one target"),
+        (["run", ".scrach/work/isues"], f"Did you mean {TARGET}?"),
+        (["demo"], "`alf-tui demo --headless` works without one"),
         (["show", "7"], "No row has the key or id 7"),
         (["pause"], "not running"),
         ([], "needs a terminal"),
     ],
 )
 def test_a_wrong_word(factory, args, message):
+    factory.ticket(1)
     assert message in refusal(factory, *args)
 
 

@@ -50,6 +50,12 @@ cover = ["coverage; python_version > '3'", {include-group = "test"}]
             "pnpm install --frozen-lockfile",
             {"test": "pnpm -r run test"},
         ),
+        ({"dev_requirements.txt": ""}, f"{PIP} -r dev_requirements.txt", {}),
+        (
+            {"package.json": '{"scripts": {"test": "react-scripts test"}}', "package-lock.json": ""},
+            "npm ci",
+            {"test": "CI=true npm run test"},
+        ),
         ({"package.json": "[1", "pyproject.toml": "[1"}, PIP, {}),
         (
             {"Cargo.toml": "", "go.mod": ""},

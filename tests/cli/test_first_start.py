@@ -1,0 +1,75 @@
+"""`init` and `doctor` on a machine that is not ready yet."""
+
+import json
+import shutil
+
+import pytest
+
+from alf_tui.config import editors
+from alf_tui.config.load import load
+from tests.support.factory import TARGET
+
+
+@pytest.fixture
+def install(factory, home, monkeypatch):
+    """No configuration and no agent. It puts a stand-in for a CLI on PATH, which only tells its sign-in."""
+    factory.write({".alf/config.yaml": None})
+    factory.commit({"Makefile": "test:\n\ttrue\n"})
+    (tools := home / "bin").mkdir()
+    for name in ("git", "sh", "bwrap", "true"):
+        if found := shutil.which(name):
+            (tools / name).symlink_to(found)
+    (tools / "make").symlink_to(shutil.which("true"))
+    monkeypatch.setenv("PATH", str(tools))
+
+    def put(name, signed_in):
+        said = json.dumps({"loggedIn": signed_in})
+        (tools / name).write_text(f"#!/bin/sh\necho '{said}'\n[ $1 != login ] || {str(signed_in).lower()}\n")
+        (tools / name).chmod(0o755)
+
+    return put
+
+
+def test_init_is_ready_only_once_an_agent_is_signed_in(factory, install):
+    factory.ticket(1)
+    install("claude", False)
+    done = factory.alf("init", expect=2)
+    assert "No coding agent is signed in" in done.stderr and "claude auth login" in done.stderr
+    assert factory.project.config_file.read_text().splitlines()[0] == editors.MODELINE
+    assert (factory.project.settings / editors.FILE).exists()
+    assert "FAIL  developer" in factory.alf("init", expect=2).stdout
+
+    install("claude", True)
+    assert f"Ready.\n  alf-tui {TARGET} " in factory.alf("init").stdout
+
+    install("codex", True)
+    said = factory.alf("doctor").stdout
+    assert "codex is installed, and not used" in said and "codex: {cli: codex, model: " in said
+
+
+def test_an_agent_that_is_installed_after_init_is_used(factory, install):
+    assert "No coding agent is installed" in factory.alf("init", expect=2).stderr
+    install("gemini", True)
+    assert "gemini" in load(factory.project).role("developer", writes=True).agents
+
+
+@pytest.mark.parametrize(
+    ("ignored", "setup"), [("", "npm ci"), ("*-lock.json", "npm install --no-package-lock")]
+)
+def test_a_lock_file_counts_only_if_a_seat_will_have_it(factory, install, ignored, setup):
+    factory.commit({".gitignore": ignored, "package.json": "{}", "package-lock.json": "{}"})
+    assert load(factory.project).setup == setup
+
+
+def test_a_check_that_needs_an_ignored_file_is_told_how_to_get_it(factory):
+    factory.commit({".gitignore": ".env\n", ".env": "A=1\n"})
+    factory.configure(checks={"test": "test -e .env"})
+    assert "name ignored files under `copy:`" in factory.alf("init", expect=3).stdout
+
+
+def test_clean_empties_the_code_maps_cache(factory):
+    factory.commit({f"m{n}.py": "".join(f"def f{n}_{m}(): pass\n" for m in range(200)) for n in range(9)})
+    before = factory.alf("map", "f3_7").stdout
+    assert "code map's cache is emptied" in factory.alf("clean").stdout
+    assert "nothing to free" in factory.alf("clean").stdout
+    assert "m3.py" in before and factory.alf("map", "f3_7").stdout == before
