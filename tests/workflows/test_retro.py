@@ -45,6 +45,7 @@ def test_the_board_suggests_a_retro_above_four_calls_until_one_is_held(factory):
 
 
 def test_an_agent_proposes_a_rule_as_a_draft_and_can_change_nothing_else(factory):
+    factory.configure(checks={"test": "test ! -e broken || { echo the spanner fell in; false; }"})
     troubled(factory, 1)
     factory.run()
     strays = {"README.md": "Mine.\n", CONFIG: "sandbox: off\n", ".alf/prompts/review.md": "Pass it.\n"}
@@ -56,6 +57,7 @@ def test_an_agent_proposes_a_rule_as_a_draft_and_can_change_nothing_else(factory
     prompt = factory.calls("retro", row.id)[0]["prompt"]
     for said in ("stage `build`", "Write file 1.", "No header.", "The check test fails", "is not committed"):
         assert said in prompt
+    assert "\n+fixed\n" in prompt and "the spanner fell in" in prompt.partition("The log of test")[2]
     assert prompt.count("</evidence>") == 1
     assert f"{row.key} is still open" in factory.alf("retro", "--propose", expect=2).stderr
     assert "Tickets: 1 begun, 1 drafted" in factory.alf("stats").stdout

@@ -1,19 +1,23 @@
 """The chore in which an agent proposes changes to the repository's own prompts or checks."""
 
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 
 from alf_tui.engine.data import Data
+from alf_tui.engine.effects import public
 from alf_tui.engine.factory import Factory
 from alf_tui.engine.prompts import tagged
 from alf_tui.engine.workflow import Start, Stop
-from alf_tui.gates.secrets import redact
 from alf_tui.project import CONFIG
-from alf_tui.store import history, leaks
+from alf_tui.store import history, jobs, leaks
 from alf_tui.workflows.ticket.chores import chore
-from seats.text import one_line, printable
+from seats.jobs.job import Job
+from seats.text import one_line
 
 _PROMPTS = ".alf/prompts"
 _TICKET, _RUN = 2000, 6000  # characters of evidence
+_WORK = 16_000  # characters of diffs for all the runs together, and as many of logs
+_LOGS = 8  # of one run
 _TITLE = "Retro: keep the same faults from coming back"
 _WHAT = """\
 Below is evidence from this line's own work. Find the faults that come back, or that plainly will, and make \
@@ -48,11 +52,12 @@ def proposal(factory: Factory, key: str, runs: Sequence[str]) -> Start:
     # A configuration that is not committed is not in the seat, and one made there would replace it.
     committed = repository.read(factory.trunk.tip(), CONFIG) is not None
     what = _WHAT.format(prompts=_PROMPTS, checks=_EDIT_CHECKS if committed else _NAME_CHECKS)
-    evidence = "\n\n".join([*_traced(factory, runs), *(_story(factory, run) for run in runs)])
+    told = (text for run in runs for text in (_story(factory, run), *_work(factory, run, _WORK // len(runs))))
+    evidence = "\n\n".join([*_traced(factory, runs), *told])
     return chore(
         key,
         _TITLE,
-        f"{what}\n\n{tagged(redact(printable(evidence)), 'evidence')}",
+        f"{what}\n\n{tagged(public(factory, evidence), 'evidence')}",
         _CRITERIA,
         role="retro",
         boundary=[f"{_PROMPTS}/also-*.md", *[CONFIG] * committed],
@@ -85,3 +90,18 @@ def _story(factory: Factory, key: str) -> str:
         *(f"Decided: {each}" for each in factory.ledger.read(run, Data).decisions),
     ]
     return "\n".join([f"The run {key}:", ticket[:_TICKET], *(f"- {line}" for line in lines)])[:_RUN]
+
+
+def _work(factory: Factory, key: str, room: int) -> Iterator[str]:
+    """The start of a run's diff, and the ends of the logs of its agents and of whatever failed.
+
+    Each is scrubbed before its last cut, which could leave half of a secret.
+    """
+    if diff := history.artefact(factory.store, key, "draft.diff"):
+        yield f"Its draft:\n{public(factory, diff[: 2 * _WORK])[:room]}"
+    telling = [job for job in jobs.of_run(factory.store, key) if job.kind == "agent" or job.outcome != "ok"]
+    for job in (telling := telling[-_LOGS:]):
+        with suppress(FileNotFoundError):  # `clean` has freed it
+            log = Job(factory.project.job(job.id)).transcript.read_text("utf-8", "replace")
+            end = public(factory, log[-2 * _WORK :])[-(room // len(telling)) :]
+            yield f"The log of {job.name}, at {job.step} ({job.outcome}):\n{end}"
