@@ -4,6 +4,7 @@ import signal
 
 import pytest
 
+from alf_tui.store import previews
 from tests.support.factory import eventually
 from tests.support.shop import get
 
@@ -39,6 +40,21 @@ def test_a_preview_ends_when_its_line_quits(shop, how):
         alone.send_signal(how)
         alone.wait()
     assert shop.is_quiet() and shop.preview_ends() == ["stopped as the line quit"] and not shop.board().live
+
+
+def test_with_auto_each_draft_has_its_turn_but_only_in_a_line_that_stays(shop):
+    shop.configure(preview={"deploy": "echo http://127.0.0.1/$ALF_PREVIEW", "stop": "true", "auto": True})
+    shop.run()
+    assert not shop.preview_ends()
+
+    def up():
+        return [address for row in shop.board().live if (address := previews.address(row))]
+
+    with shop.line():
+        assert eventually(up) == ["http://127.0.0.1/work-1"]
+        shop.alf("preview", 1, "--stop")
+        assert eventually(up) == ["http://127.0.0.1/work-2"]
+    assert shop.preview_ends() == ["stopped"]
 
 
 def test_a_preview_ends_after_a_while(shop):

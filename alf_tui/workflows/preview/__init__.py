@@ -8,12 +8,14 @@ from functools import wraps
 from alf_tui.branches.work import Base, Work
 from alf_tui.config import product
 from alf_tui.engine import jobs, servers
+from alf_tui.engine.claims import on_runner
 from alf_tui.engine.context import Context, Interrupted, Left
 from alf_tui.engine.data import Data
+from alf_tui.engine.effects import public
 from alf_tui.engine.factory import Factory
-from alf_tui.engine.workflow import Code, Edge, End, On, Result, Step, Stop, Workflow
-from alf_tui.errors import UsageError
-from alf_tui.project import CONFIG
+from alf_tui.engine.workflow import Code, Edge, End, On, Result, Start, Step, Stop, Workflow
+from alf_tui.errors import Delayed, UsageError
+from alf_tui.project import CONFIG, numbered
 from alf_tui.store import previews, signals
 from alf_tui.store.runs import Status
 from alf_tui.store.signals import Signal
@@ -110,6 +112,8 @@ def start(context: Context[Preview]) -> str:
 def serve(context: Context[Preview]) -> str:
     data = context.data
     server = None if data.undo else servers.of(context)
+    if data.undo and settings(context.factory.config.preview).auto:
+        _announce(context)
     while time.time() < data.until:
         context.go_on()
         if not (data.undo or (server and server.alive())):
@@ -145,6 +149,18 @@ def _deploy(context: Context[Preview], config: product.Preview) -> str:
     return printable(printed[-1])
 
 
+def _announce(context: Context[Preview]) -> None:
+    """Where the draft is read. The board has the address too, so a forge that refuses stops nothing."""
+    factory, data = context.factory, context.data
+    until = time.strftime("%Y-%m-%d %H:%M", time.gmtime(data.until))
+    said = f"A preview of {data.sha[:7]} is at <{data.address}>, until {until} UTC at the latest."
+    try:
+        if (shown := factory.ledger.get(data.of)) and shown.card.pr:
+            factory.forge.comment(shown.card.pr, public(factory, said), key=context.key)
+    except (UsageError, Delayed) as error:
+        context.note("gate", f"Its address was not posted: {error}")
+
+
 def _take_down(context: Context[Preview]) -> None:
     if command := context.data.undo:
         order = _order(context, command, _STOP_SECONDS)
@@ -163,13 +179,13 @@ def _order(context: Context[Preview], command: str | None, timeout: float) -> jo
 
 
 class PreviewWatcher:
-    """A preview ends with its draft: merged, closed or cancelled."""
+    """A preview ends with its draft: merged, closed or cancelled. With `auto`, the next draft's follows."""
 
     def __init__(self, factory: Factory) -> None:
         self._factory, self._ledger = factory, factory.ledger
         self._offered = previews.offered(factory.store)
 
-    def __call__(self) -> Iterator[Signal]:
+    def __call__(self) -> Iterator[Signal | Start]:
         if self._offered != bool(self._factory.config.preview):
             self._offered = not self._offered
             previews.offer(self._factory.store, self._offered)
@@ -178,6 +194,25 @@ class PreviewWatcher:
                 shown = self._ledger.get(run.data["of"])
                 if not shown or shown.status is Status.ENDED:
                     yield Signal("over", run.key, {"why": "over"}, key=f"{run.key} over")
+        factory, config = self._factory, self._factory.config.preview
+        # Only a line that stays up: any other would be kept from ending.
+        if config and config.auto and factory.fires and not on_runner(factory):
+            yield from self._next()
+
+    def _next(self) -> Iterator[Start]:
+        """The oldest waiting draft whose commit has not had its turn. A parked preview holds up the rest."""
+        ledger, tended = self._ledger, self._factory.tended()
+        runs = ledger.of(previews.NAME)
+        if any(run.status is not Status.ENDED for run in runs):
+            return
+        had = {run.data["sha"] for run in runs if run.card.says != _ENDS["quit"]}
+        drafts = filter(None, map(ledger.get, list(ledger.open_drafts)))
+        for run in sorted(drafts, key=lambda run: (run.created, run.key)):
+            sha = run.card.sha
+            if run.settled and sha and sha not in had and (tended is None or run.target in tended):
+                key = next(key for key in numbered(f"{previews.NAME}/{sha[:7]}") if not ledger.get(key))
+                yield Start(previews.NAME, key, Preview(of=run.key, sha=sha))
+                return
 
 
 _ENDED: dict[str, Edge] = {why: End(says) for why, says in _ENDS.items()}
