@@ -18,12 +18,23 @@ from alf_tui.project import CONFIG, Project
 MAX_BYTES = 200_000
 _MAX_VALUES = 20_000  # aliases can make a small file huge
 _NULL = "tag:yaml.org,2002:null"
+_PAIRS = "give `key: value` pairs"
 _SHAPES = {
-    "dict_type": "give `key: value` pairs",
-    "model_type": "give `key: value` pairs",
+    "dict_type": _PAIRS,
+    "model_type": _PAIRS,
     "list_type": "give a list, as in [a, b]",
     "string_type": "give plain text; put it in quotes if it has `: ` or starts with a bracket",
     "missing": "this is missing",
+}
+# By the key at the top, for a value of the wrong shape at or under it.
+_EXAMPLES = {
+    "checks": "`checks: {test: pytest -q}`",
+    "agents": "`agents: {claude: {cli: claude, model: opus}}`",
+    "roles": "`roles: {developer: {agents: [claude]}}`",
+}
+_SLIPS = {
+    "'\\t'": "Indent with spaces, not tabs.",
+    "mapping values are not allowed": "Put a value in quotes if it has `: `, and line up the keys.",
 }
 
 Place = tuple[str | int, ...]
@@ -53,7 +64,7 @@ def parse(text: str, project: Project) -> Config:
         given = {} if root is None or root.tag == _NULL else _plain(root, (), lines, count())
     except yaml.MarkedYAMLError as error:
         mark = error.problem_mark or error.context_mark
-        hint = " Indent with spaces, not tabs." if "'\\t'" in str(error.problem) else ""
+        hint = "".join(f" {remedy}" for words, remedy in _SLIPS.items() if words in str(error.problem))
         raise _mistake(
             mark.line + 1 if mark else 1, f"this is not valid YAML: {error.problem}.{hint}"
         ) from None
@@ -64,7 +75,7 @@ def parse(text: str, project: Project) -> Config:
     except ValidationError as error:
         # A misspelt key also makes the right one missing, and the misspelling is the cause.
         first = min(error.errors(), key=lambda each: each["type"] != "extra_forbidden")
-        raise _mistake(_line(first["loc"], lines), _explain(first)) from None
+        raise _mistake(_line(first["loc"], lines), _explain(first, lines, given)) from None
     lists: dict[Place, list[str]] = {
         ("roles", name, "agents"): role.agents for name, role in config.roles.items()
     }
@@ -118,12 +129,32 @@ def _line(place: Place, lines: dict[Place, int]) -> int:
     return next((lines[place[:depth]] for depth in range(len(place), 0, -1) if place[:depth] in lines), 1)
 
 
-def _explain(error: ErrorDetails) -> str:
+def _explain(error: ErrorDetails, lines: dict[Place, int], given: Any) -> str:
     place = error["loc"]
     if error["type"] == "extra_forbidden":
-        return f"unknown key {place[-1]}.{_nearest(str(place[-1]), _keys(Config, place[:-1]))}"
+        return f"unknown key {place[-1]}.{_misplaced(place, lines, given)}"
     said = _SHAPES.get(error["type"]) or error["msg"].removeprefix("Value error, ").replace("Input", "it")
+    if said == _PAIRS and not place:
+        said += ", with a space after each colon"
+    elif said == _PAIRS and len(place) <= 2 and place[0] in _EXAMPLES:
+        said += f", as in {_EXAMPLES[str(place[0])]}"
+    elif place == ("setup",):
+        said = "give one command, or join several with &&"
     return f"{'.'.join(map(str, place)) or 'the file'}: {said}."
+
+
+def _misplaced(place: Place, lines: dict[Place, int], given: dict[str, Any]) -> str:
+    """A key is as often in the wrong section as it is misspelt."""
+    key, here = str(place[-1]), _keys(Config, place[:-1])
+    if difflib.get_close_matches(key.lower(), here, 1, 0.75):
+        return _nearest(key, here)
+    earlier = [each for each in lines if lines[each] < _line(place, lines)]
+    if len(place) == 1 and earlier and len(earlier[-1]) == 1 and earlier[-1][0] not in given:
+        return f" Indent it, if it belongs under {earlier[-1][0]}."
+    if key in Config.model_fields:
+        return " It belongs at the top, with no indent."
+    homes = [f"{name}.NAME" for name in _EXAMPLES if key in _keys(Config, (name, "NAME"))]
+    return f" It belongs under {' or '.join(homes)}." if homes else _nearest(key, here)
 
 
 def _nearest(word: str, known: Iterable[str]) -> str:

@@ -1,10 +1,14 @@
 """A mistake gets one message that names its cause, and exit code 2."""
 
+import re
 import subprocess
 import sys
 
 import pytest
 
+from alf_tui.config.load import parse
+from alf_tui.errors import UsageError
+from alf_tui.project import Project
 from tests.support.factory import ALF, TARGET
 
 
@@ -30,6 +34,24 @@ def test_no_commits(factory, args):
 def test_a_bad_configuration(factory):
     factory.write({".alf/config.yaml": "chekcs:\n  test: x\n"})
     assert "line 1: unknown key chekcs. Did you mean checks?" in refusal(factory, "run", TARGET)
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("model: opus", "unknown key model. It belongs under agents.NAME."),
+        ("agents:\n  a: {cli: claude, max_usd: 3}", "unknown key max_usd. It belongs under roles.NAME."),
+        ("limits:\n  lanes: 1", "line 2: unknown key lanes. It belongs at the top"),
+        ("checks:\ntest: pytest", "line 2: unknown key test. Indent it, if it belongs under checks."),
+        ("checks:\n  - pytest", "as in `checks: {test: pytest -q}`"),
+        ("setup: [a, b]", "join several with &&"),
+        ("lanes:2", "a space after each colon"),
+        ("setup: echo a: b", "Put a value in quotes"),
+    ],
+)
+def test_a_slip_in_the_configuration_is_told_how_to_mend_it(tmp_path, text, message):
+    with pytest.raises(UsageError, match=re.escape(message)):
+        parse(text, Project(tmp_path, tmp_path, tmp_path))
 
 
 def test_no_agent_installed(factory, monkeypatch, tmp_path):
