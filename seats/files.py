@@ -19,6 +19,12 @@ def write(path: Path, text: str) -> None:
         fresh.replace(path)
 
 
+def update(path: Path, text: str) -> None:
+    """As `write`, unless the file has that text: replacing one waits for the disk."""
+    if path.is_symlink() or not path.is_file() or path.read_bytes() != text.encode(errors="replace"):
+        write(path, text)
+
+
 @contextmanager
 def staged(folder: Path) -> Iterator[Path]:
     """A name in the folder for a file that is about to replace another."""

@@ -30,6 +30,7 @@ class Repository:
         self.lock = threading.RLock()  # around writes to shared refs, and making worktrees
         self._plain = Git(git_dir, checkout)
         self._known: tuple[int, dict[str, str], Git] | None = None
+        self._tips: dict[Sequence[str], tuple[object, dict[str, str]]] = {}
 
     @property
     def git(self) -> Git:
@@ -68,6 +69,15 @@ class Repository:
     def refs(self, *patterns: str) -> dict[str, str]:
         listed = self.git("for-each-ref", "--format=%(refname) %(objectname)", *patterns)
         return dict(line.split(" ") for line in listed.split("\n") if line)
+
+    def tips(self, *names: str) -> dict[str, str]:
+        """Of these very refs. Git is asked again only when a file that could hold one has changed."""
+        loose = [_content(self.git_dir / name) for name in (*names, "reftable/tables.list")]
+        stamp = loose, _version(self.git_dir / "packed-refs")
+        known = self._tips.get(names)
+        if not known or known[0] != stamp or any(text.startswith(b"ref:") for text in loose):
+            self._tips[names] = known = stamp, self.refs(*names)
+        return known[1]
 
     def refs_stamp(self) -> float:
         """Differs after any branch has moved, at the cost of a few `stat` calls."""
@@ -184,6 +194,21 @@ class Repository:
 
         lines = (process.info["cmdline"] or [] for process in psutil.process_iter(["cmdline"]))
         return any(MARK in line and str(self.git_dir) in line[1] for line in lines)
+
+
+def _content(path: Path) -> bytes:
+    try:
+        return path.read_bytes()
+    except OSError:
+        return b""
+
+
+def _version(path: Path) -> object:
+    """Of a file that is only ever replaced."""
+    with suppress(FileNotFoundError):
+        found = path.stat()
+        return found.st_ino, found.st_size, found.st_ctime_ns
+    return None
 
 
 def _is_ours(scope: str, entry: str) -> bool:

@@ -3,12 +3,13 @@
 import json
 import os
 import time
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
-from dataclasses import asdict, dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path, PurePosixPath
 
-from seats import files, submodules
+from seats import checkout, files, submodules
 from seats.git import Git, GitError
 from seats.repository import Repository
 
@@ -33,6 +34,7 @@ class Scan:
     tracked: list[str]  # changed or gone
     new: list[str]
     ignored: list[str]
+    folders: Sequence[str] = ()  # untracked ones; looked for only where the checks run
 
 
 def _is_bytecode(path: str) -> bool:
@@ -56,7 +58,7 @@ class Seat:
         return self.repository.git.but(git_dir=admin, work_tree=self.path, index=admin / "index")
 
     def remember(self) -> None:
-        files.write(self._file, json.dumps(asdict(self.memory)))
+        files.update(self._file, json.dumps(vars(self.memory)))
 
     def reopen(self) -> None:
         """A job has ended, and may have taken away the owner's rights to its folders."""
@@ -145,20 +147,23 @@ class Seat:
         # Python trusts bytecode by its source's size and second, and a seat can change commit within one.
         self._sweep(path for path in (*scan.new, *scan.ignored) if _is_bytecode(path))
         self.memory.kept = [path for path in (*scan.new, *scan.ignored) if not _is_bytecode(path)]
-        walks = (os.walk(self.path / folder) for folder in self._empty_folders())
+        walks = (os.walk(self.path / folder) for folder in self._empty(self._folders()))
         self.memory.folders = [os.path.relpath(at, self.path) for walk in walks for at, _, _ in walk]
         if scan.tracked:
-            self.git("read-tree", "--reset", "-u", "HEAD")
+            checkout.reset(self.git, "HEAD")
 
     def scan(self) -> Scan:
         if self._scanned and time.monotonic() - self._scanned[0] < _TRUSTED_SECONDS:
             return self._scanned[1]
-        scan = self._status()
+        with ThreadPoolExecutor(1) as beside:  # where the checks run, even an empty folder can matter
+            folders = None if self.writes else beside.submit(self._folders)
+            scan = self._status()
         # Git would record a nested repository as a link and lose its files, or run its filters.
         while nested := [path for path in (*scan.new, *scan.tracked) if self._is_repository(path)]:
             for path in nested:
                 files.remove(self.path / path / ".git")
             scan = self._status()
+        scan = replace(scan, folders=folders.result()) if folders else scan
         self._scanned = time.monotonic(), scan
         return scan
 
@@ -216,7 +221,6 @@ class Seat:
         self.save()
         old, same_owner = memory.commit, self.writes and memory.owner == owner
         scan, had_submodules = self.scan() if old else None, submodules.present(self.path)
-        handed_over = memory.owner != owner
         if not same_owner:
             files.remove(self.private / "tmp")
         memory.commit, memory.owner, memory.token = None, owner, ""
@@ -224,19 +228,16 @@ class Seat:
         self.disturb()
         if scan:
             self._sweep([*scan.new, *([] if same_owner else scan.ignored)])
-        # From a known state git touches only the files that differ; a reset looks at them all.
-        known = old and scan and not scan.tracked
-        if not known or (
-            old != commit and self.git.attempt("read-tree", "-mu", f"{old}", commit, ok=(0, 128))[0]
-        ):
-            self.git("read-tree", "--reset", "-u", commit)
+            self._sweep(self._empty(scan.folders))
+        if old and scan and not scan.tracked:
+            checkout.advance(self.git, old, commit)
+        else:
+            checkout.reset(self.git, commit)
         self._point_head(commit)
         # A new seat, a switch that was cut short, or the files of a submodule that is one no more.
         if not scan or (had_submodules and old != commit):
             after = self._status()
             self._sweep([*after.new, *([] if scan and same_owner else after.ignored)])
-        if scan and handed_over and not self.writes:  # where the checks run, even an empty folder can matter
-            self._sweep(self._empty_folders())
         for folder in (self.path / each for each in memory.folders):
             if folder.resolve() == folder and not folder.exists():
                 with suppress(OSError):  # the commit may have a file in its way
@@ -274,14 +275,16 @@ class Seat:
                 (scan.new if mark == "??" else scan.ignored).append(path)
         return scan
 
-    def _empty_folders(self) -> list[str]:
-        """A status does not show them. For a seat with no new files but those that it keeps."""
+    def _folders(self) -> list[str]:
+        """The untracked ones. A status does not show those that are empty."""
         kept = {
             *self.memory.kept,
             *(str(up) for path in self.memory.kept for up in PurePosixPath(path).parents),
         }
         others = self.git.paths("ls-files", "-z", "--others", "--directory")
-        folders = (path[:-1] for path in others if path.endswith("/") and path[:-1] not in kept)
+        return [path[:-1] for path in others if path.endswith("/") and path[:-1] not in kept]
+
+    def _empty(self, folders: Iterable[str]) -> list[str]:
         return [path for path in folders if not any(names for _, _, names in os.walk(self.path / path))]
 
     def _is_repository(self, path: str) -> bool:
@@ -301,4 +304,4 @@ class Seat:
         if (self.repository.git_dir / "reftable").exists():
             self.git("update-ref", "--no-deref", "HEAD", commit)
         else:
-            files.write(Path(self.memory.admin, "HEAD"), f"{commit}\n")
+            files.update(Path(self.memory.admin, "HEAD"), f"{commit}\n")

@@ -33,7 +33,7 @@ class Trunk:
     def tip(self) -> str:
         """On a hosted forge, its branch. Else the local one, unless that has only fallen behind origin's."""
         refs = (*self.refs, f"{MIRROR}/{self.name}")
-        local, remote, fetched = map(self._repository.refs(*refs).get, refs)
+        local, remote, fetched = map(self._repository.tips(*refs).get, refs)
         if self._hosted and (theirs := fetched or remote):  # unpushed commits must not get into a draft
             return theirs
         if local and remote:

@@ -4,10 +4,9 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
 
-from pathspec import GitIgnoreSpec
-
 from alf_tui.branches.work import commit
 from alf_tui.engine.context import Context
+from alf_tui.gates.risk import matcher
 from seats import submodules
 from seats.seat import Seat
 
@@ -26,8 +25,7 @@ def saved(context: Context[Any], seat: Seat, boundary: Sequence[str] = ()) -> It
         path for path in paths if path in factory.config.copied and repository.read(since, path) is None
     }
     unwanted = {path for path in paths if factory.targets.owns(path) or path in copies}
-    allowed = GitIgnoreSpec.from_lines(boundary or ["*"])
-    outside = [path for path in paths if path not in unwanted and not _inside(allowed, boundary, path)]
+    outside = [path for path in paths if path not in unwanted and not _inside(boundary, path)]
     tree = repository.graft(found, since, [*unwanted, *outside]) if unwanted or outside else found
     changed = len(paths) > len(unwanted) + len(outside) and tree != work.tree
     complaints = []
@@ -52,8 +50,8 @@ def saved(context: Context[Any], seat: Seat, boundary: Sequence[str] = ()) -> It
         seat.rest(work.tip if tree == found else whole)
 
 
-def _inside(allowed: GitIgnoreSpec, boundary: Sequence[str], path: str) -> bool:
+def _inside(boundary: Sequence[str], path: str) -> bool:
     """`.alf/` is outside every boundary that does not name it."""
     if path.casefold().partition("/")[0] == ".alf" and not any(".alf" in pattern for pattern in boundary):
         return False
-    return allowed.match_file(path)
+    return matcher(*boundary or ["*"]).match_file(path)

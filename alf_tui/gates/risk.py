@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Mapping, Sequence
+from functools import lru_cache
 from typing import Literal, get_args
 
 from pathspec import GitIgnoreSpec
@@ -41,7 +42,12 @@ def of_paths(rules: Mapping[Risk, Sequence[str]], paths: Sequence[str]) -> Risk 
 
 
 def touches(patterns: Sequence[str], paths: Sequence[str]) -> bool:
-    return any(GitIgnoreSpec.from_lines(patterns).match_files(paths))
+    return any(matcher(*patterns).match_files(paths))
+
+
+@lru_cache(maxsize=64)
+def matcher(*patterns: str) -> GitIgnoreSpec:
+    return GitIgnoreSpec.from_lines(patterns)
 
 
 def paths_in(text: str) -> list[str]:

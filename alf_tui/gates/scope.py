@@ -5,9 +5,8 @@ import unicodedata
 from collections.abc import Mapping, Sequence
 from pathlib import PurePosixPath
 
-from pathspec import GitIgnoreSpec
-
 from alf_tui.gates.diff import FileChange
+from alf_tui.gates.risk import matcher
 
 _SAMPLES = tuple(
     f"!**/{folder}/**"
@@ -98,7 +97,7 @@ def unasked(
     hits: dict[str, str] = {}
     allowed: set[str] = set()
     for kind, patterns in guarded.items():
-        matched = list(GitIgnoreSpec.from_lines(patterns).match_files(paths))
+        matched = list(matcher(*patterns).match_files(paths))
         words = _ASKS.get(kind) or re.escape(_fold(kind).replace("_", " ").removesuffix("s")) + "s?"
         if matched and re.search(rf"\b(?:{words})(?!\w)", asked):
             allowed.update(matched)
