@@ -1,6 +1,5 @@
 """What one call of the engine may still draft and spend."""
 
-from collections.abc import Sequence
 from datetime import date, datetime, time
 
 from alf_tui.engine.factory import Factory
@@ -33,11 +32,11 @@ class Allowance:
         drafts = sum(bool(run and run.chain) for run in map(ledger.get, drafting))
         return paid < limits.usd_a_day, limits.open_drafts - drafts
 
-    def ration(self, queue: Sequence[tuple[Run, str]]) -> list[tuple[Run, str]]:
+    def ration(self, queue: list[tuple[Run, str]]) -> list[tuple[Run, str]]:
         """Less the runs of standing tasks that are over their caps. A draft's own repairs go on."""
         self.held = None
         if not any(run.chain and not run.card.pr for run, _ in queue):
-            return list(queue)
+            return queue
         (money, room), let, limits = self._for_tasks(), [], self._factory.config.task_limits
         for run, needs in queue:
             if run.chain and not run.card.pr and self._factory.ledger.settled(run.blockers):

@@ -58,6 +58,7 @@ class Engine:
         self._threads: list[threading.Thread] = []
         self._reports: SimpleQueue[Flight | Poll] = SimpleQueue()
         self._flights: dict[str, Flight] = {}
+        self._queue: tuple[object, dict[str, tuple[Run, str]]] = None, {}
         self._boarding: list[Flight] = []  # they set off once their move is stored
         self._watch, self._polling = Watch(watchers), False
         self._polled: int | None = None  # the ledger's count of moves at the last poll
@@ -268,19 +269,7 @@ class Engine:
         for flight in self._flights.values():
             if self._stopping or (broke and flight.action.spends):
                 flight.context.interrupt()
-        held, queue = [], []
-        for run in list(ledger.active.values()):
-            if run.key in self._flights:
-                held.append(run)
-            elif action := self._action(run):
-                needs = self._workflows.of(run)[run.step].needs
-                if self._stopping or (action.spends and (broke or not self._options.agents)):
-                    if run.seat:
-                        ledger.apply(moves.unseat(run))
-                elif run.seat or not needs:
-                    held.append(self._seat(run, run.lane))
-                else:
-                    queue.append((run, needs))
+        held, queue = self._carry_on(broke)
         # A step without a seat is brief, and may be about to free a run that should go first.
         if self._paused or self._polled is None or any(not run.seat for run in held):
             return
@@ -290,8 +279,10 @@ class Engine:
         flying = [*lanes, *(run for run in waiting if run and run.state not in (None, State.RECEIVED))]
         queue = self._allowance.ration(queue)
         room = self._options.lanes or self.factory.config.lanes
+        if len(lanes) >= room:
+            queue = [entry for entry in queue if entry[1] != Lane]
         granted = scheduler.grant(
-            self._claims([entry for entry in queue if entry[1] != Lane or len(lanes) < room], broke),
+            self._claims(queue, broke),
             lanes=room,
             budget=self._options.budget - self._allowance.drafted - sum(not run.card.pr for run in flying),
             held=[run.lane for run in lanes if run.lane],
@@ -299,6 +290,29 @@ class Engine:
         )
         for key, lane in granted.items():
             self._seat(ledger.active[key], lane)
+
+    def _carry_on(self, broke: bool) -> tuple[list[Run], list[tuple[Run, str]]]:
+        """Begin each step that has all it needs. Returns the runs at work, and the rest with their needs."""
+        # A queue may hold thousands, and a run that has not changed still needs the same.
+        terms = self._stopping, broke, self._workflows.changes
+        known = self._queue[1] if self._queue[0] == terms else {}
+        held, queue = [], {}
+        for key, run in list(self._ledger.active.items()):
+            if (entry := known.get(key)) and entry[0] is run:
+                queue[key] = entry
+            elif key in self._flights:
+                held.append(run)
+            elif action := self._action(run):
+                needs = self._workflows.of(run)[run.step].needs
+                if self._stopping or (action.spends and (broke or not self._options.agents)):
+                    if run.seat:
+                        self._ledger.apply(moves.unseat(run))
+                elif run.seat or not needs:
+                    held.append(self._seat(run, run.lane))
+                else:
+                    queue[key] = run, needs
+        self._queue = terms, queue
+        return held, list(queue.values())
 
     def _claims(self, queue: Sequence[tuple[Run, str]], broke: bool) -> Iterator[scheduler.Claim]:
         for run, needs in queue:

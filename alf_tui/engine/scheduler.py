@@ -1,15 +1,14 @@
 """Who gets a lane or a seat next. Nothing here has an effect."""
 
 from collections.abc import Collection, Iterable
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from alf_tui.engine.workflow import Lane
 
 MAX_LANES = 2
 
 
-@dataclass(frozen=True)
-class Claim:
+class Claim(NamedTuple):
     """A run whose blockers have settled, and what its step needs."""
 
     key: str

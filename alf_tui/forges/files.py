@@ -5,7 +5,7 @@ import re
 import threading
 import unicodedata
 from bisect import bisect_left
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping
 from contextlib import suppress
 from functools import partial
 from itertools import islice
@@ -157,8 +157,8 @@ class _Folder(_Files):
         self._files = files
 
     def documents(self) -> Mapping[str, str]:
-        paths = (path for folder in self._folders for path in _children(folder) if not _number(path.name))
-        return _documents(paths, {})
+        paths = (path for folder in self._folders for path in _children(folder, _DOCUMENT.fullmatch))
+        return _documents((path for path in paths if not _number(path.name)), {})
 
     def owns(self, path: str) -> bool:
         folder, name = os.path.split(path)
@@ -315,9 +315,9 @@ def slug(name: str) -> str:
     )
 
 
-def _children(folder: Path) -> list[Path]:
+def _children(folder: Path, wanted: Callable[[str], object] = bool) -> list[Path]:
     try:
-        return [folder / name for name in sorted(os.listdir(folder))]
+        return [folder / name for name in sorted(filter(wanted, os.listdir(folder)))]
     except OSError:
         return []
 

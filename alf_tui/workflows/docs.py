@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from functools import lru_cache
 
 from alf_tui.engine.factory import Factory
 from alf_tui.engine.workflow import Start
@@ -24,6 +25,7 @@ class DocsWatcher:
     def __init__(self, factory: Factory) -> None:
         self._factory = factory
         self._moves: int | None = None
+        self._holds = lru_cache(maxsize=1)(self._look)
 
     def __call__(self) -> Iterator[Start]:
         factory, moves = self._factory, self._factory.ledger.moves
@@ -56,8 +58,10 @@ class DocsWatcher:
             *PATHS,
             f"!/{factory.config.planning.decisions}/**",
         )
-        held = factory.repository.git("ls-tree", "-rz", "--name-only", factory.trunk.tip()).split("\0")
-        return paths if touches(paths, held) else ()
+        return paths if self._holds(factory.trunk.tip(), tuple(paths)) else ()
+
+    def _look(self, commit: str, paths: Sequence[str]) -> bool:
+        return touches(paths, self._factory.repository.git.paths("ls-tree", "-rz", "--name-only", commit))
 
     def _start(self, name: str, merged: list[Run], paths: Sequence[str]) -> Start:
         ledger, told = self._factory.ledger, []
