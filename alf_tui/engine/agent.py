@@ -8,6 +8,7 @@ from functools import cache
 from typing import Any
 
 from pydantic import BaseModel, ValidationError
+from pydantic.json_schema import GenerateJsonSchema
 
 from alf_tui.branches.work import Base
 from alf_tui.config.schema import Role
@@ -253,4 +254,11 @@ class _Call:
 
 @cache
 def _schema(envelope: type[BaseModel]) -> dict[str, Any]:
-    return envelope.model_json_schema()
+    return envelope.model_json_schema(schema_generator=_Untitled)
+
+
+class _Untitled(GenerateJsonSchema):
+    """A field's title only repeats its name, and is paid for in every call."""
+
+    def field_title_should_be_set(self, schema: object) -> bool:
+        return False
