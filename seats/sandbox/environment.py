@@ -13,7 +13,7 @@ from seats.sandbox.settings import clean_settings
 
 # Package managers link files out of their caches, so a shared one would let a seat edit another's packages.
 _PRIVATE = {
-    "tmp": ("TMPDIR", "TMP", "TEMP", "CLAUDE_CODE_TMPDIR"),
+    "tmp": ("TMPDIR", "TMP", "TEMP", "CLAUDE_CODE_TMPDIR", "SPAWN_WRAP_SHIM_ROOT"),  # the last is nyc's
     "run": ("XDG_RUNTIME_DIR",),
     "state": ("XDG_STATE_HOME",),
     "cache": ("XDG_CACHE_HOME",),
