@@ -64,6 +64,7 @@ def needs(tried: "Trial", live: bool = False) -> Iterator[Line]:
 
 
 def checks(project: "Project", tried: "Trial") -> Iterator[Line]:
+    from alf_tui.engine.instance import stand_up
     from alf_tui.store import line
     from alf_tui.store.database import Store
 
@@ -75,7 +76,11 @@ def checks(project: "Project", tried: "Trial") -> Iterator[Line]:
     for passed, text in tried.checks():
         green &= passed
         yield passed, text
-    if not green:
+    if green:
+        with waiting("starting the product"):
+            stood = list(stand_up(tried.context))
+        yield from stood
+    else:
         holds = f"a seat holds only what is committed on {tried.factory.trunk.name}"
         yield (
             None,
