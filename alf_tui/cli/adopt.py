@@ -7,7 +7,7 @@ from alf_tui.cli import _rows
 
 @click.command("adopt")
 @click.argument("key")
-@click.argument("branch")
+@click.argument("branch", help="The branch that holds your work. The line never moves it.")
 def command(key: str, branch: str) -> None:
     """Say that you built a ticket by hand. What depends on it stacks on BRANCH."""
     from alf_tui.project import Project

@@ -7,7 +7,7 @@ from alf_tui.cli import _rows
 
 @click.command("answer")
 @click.argument("key")
-@click.argument("text")
+@click.argument("text", help="Your answer, in quotes.")
 def command(key: str, text: str) -> None:
     """Answer a run's question."""
     if not text.strip():

@@ -8,7 +8,7 @@ import click
 
 @click.command("intake")
 @click.option("--source", required=True, help="Who reports it, such as feedback or sentry.")
-@click.option("--title", required=True)
+@click.option("--title", required=True, help="The problem, in one line.")
 @click.option("--fingerprint", help="The same for each report of one problem. Default: its title and body.")
 @click.option("--body-file", type=click.File("rb"), help="The report's text; - is standard input.")
 @click.option("--json", "as_json", is_flag=True, help="Print one JSON document.")

@@ -20,7 +20,7 @@ Answer = tuple[dict[str, object], list[str]]  # as JSON, and as lines
 
 
 @click.command("map")
-@click.argument("symbol", required=False)
+@click.argument("symbol", required=False, help="A name, Class.name or module.name. Case counts.")
 @click.option("--about", metavar="TEXT", help="Outline what an agent is shown for this ticket or request.")
 @click.option("--at", default="HEAD", metavar="COMMIT", help="Map this branch or commit, not HEAD.")
 @click.option("--json", "as_json", is_flag=True, help="Print one JSON document.")

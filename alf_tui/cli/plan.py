@@ -5,12 +5,17 @@ from pathlib import Path
 import click
 
 from alf_tui.cli._line import errand
+from alf_tui.cli._words import PATH
 from alf_tui.cli.board import conclude
 
 
 @click.command("plan")
-@click.argument("request", metavar="TEXT|FILE")
-@click.option("--risk", type=click.Choice(["low", "medium", "high"]), help="The least that it may be given.")
+@click.argument(
+    "request", type=PATH, metavar="TEXT|FILE", help="What you want, in quotes, or a file that says it."
+)
+@click.option(
+    "--risk", type=click.Choice(["low", "medium", "high"]), help="The least risk that it may be given."
+)
 def command(request: str, risk: str | None) -> None:
     """Take a request through decisions, a spec and a plan, to tickets.
 

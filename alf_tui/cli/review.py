@@ -10,12 +10,12 @@ from seats.text import printable
 
 
 @click.command("review")
-@click.argument("pull", metavar="PR")
+@click.argument("pull", metavar="PR", help="A number or an address; on the local forge, a branch.")
 @click.option("--rework", is_flag=True, help="Go on to fix what the review names, and nothing else.")
 def command(pull: str, rework: bool) -> None:
     """Review any pull request, as a comment on it.
 
-    PR is a number or an address; on the local forge, a branch.
+    Exits with 3 if the review, or its rework, parks.
     """
     from alf_tui.project import Project
     from alf_tui.store import history

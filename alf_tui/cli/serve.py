@@ -22,7 +22,7 @@ _ASKING_SECONDS = 2  # `--link` may hold the lock for a moment
 @click.argument("target", required=False)
 @allowances
 @click.option(
-    "--port", type=click.IntRange(0, 65535), default=8765, help="Default: 8765. 0 takes a free one."
+    "--port", type=click.IntRange(0, 65535), default=8765, help="The port. Default: 8765; 0 takes a free one."
 )
 @click.option("--host", default="127.0.0.1", help="The address to listen on. Default: 127.0.0.1.")
 @click.option("--url", metavar="ADDRESS", help="Where a proxy of yours shows it, as in https://box.example.")
@@ -49,8 +49,10 @@ def command(
         click.echo(_current_link(project))
         return
 
+    from alf_tui.store.database import Store
     from alf_tui.web.server import Door
 
+    Store(project).close()  # one that cannot be opened is refused before anything is served
     with _alone(project, _ASKING_SECONDS):
         door = Door(host, port, url)
         with door.open(), _published(project, door.link):

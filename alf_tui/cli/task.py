@@ -6,6 +6,7 @@ from dataclasses import asdict
 
 import click
 
+from alf_tui.cli import _words
 from alf_tui.cli._line import see_through
 from alf_tui.cli.board import conclude
 from alf_tui.errors import UsageError, did_you_mean
@@ -13,13 +14,18 @@ from seats.text import one_line
 
 
 @click.command("task")
-@click.argument("name", required=False)
-@click.argument("subject", default="")
+@click.argument(
+    "name",
+    required=False,
+    type=_words.Known(_words.tasks),
+    help="The task to start, whether it is on or off.",
+)
+@click.argument("subject", default="", help="What its trigger would have named, such as a ticket's number.")
 @click.option("--json", "as_json", is_flag=True, help="Print the list as JSON.")
 def command(name: str | None, subject: str, as_json: bool) -> None:
     """List the standing tasks, or start one now.
 
-    SUBJECT is what its trigger would have named, such as a ticket's number. Exits with 3 if a row needs you.
+    Exits with 3 if a row needs you.
     """
     from alf_tui.project import Project
     from alf_tui.store import history, tasks
