@@ -1,5 +1,7 @@
 """An entry under `agents`."""
 
+import os
+
 from pydantic import Field, model_validator
 
 from alf_tui.config.kinds import Section, Words
@@ -62,4 +64,5 @@ class AgentConfig(Section):
             vendor = company(said) or maker(said) or said.casefold()
         else:
             vendor = maker(adapter.behind(model or "")) or maker(model) or adapter.vendor or ""
-        return Agent(name, self.cli, vendor, model, self.effort or adapter.effort, tuple(self.command))
+        command = tuple(os.path.expanduser(word) if word.startswith("~/") else word for word in self.command)
+        return Agent(name, self.cli, vendor, model, self.effort or adapter.effort, command)

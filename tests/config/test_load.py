@@ -86,3 +86,8 @@ def test_a_mistake_is_named(read, content, message):
     with pytest.raises(UsageError) as error:
         read(content)
     assert message in str(error.value)
+
+
+def test_an_agents_command_may_lie_under_the_home_folder(read, home):
+    agent = read(CLEAN.replace("/opt/agent.py", "~/agent.py, a~b")).agents["mine"].pinned("mine")
+    assert agent.command == ("python3", f"{home}/agent.py", "a~b")
