@@ -98,15 +98,23 @@ class AlfApp(App[None], inherit_bindings=False):
 
     def on_mount(self) -> None:
         if not self.is_headless:
-            self.call_after_refresh(_painted)
+            # A key or a frame should not wait 5 ms for each turn that a busy thread takes.
+            sys.setswitchinterval(0.0005)
             self.app_resume_signal.subscribe(self, lambda _: self.refresh(layout=True))  # after `fg`
             asyncio.get_running_loop().add_signal_handler(signal.SIGTERM, self.call_later, self._terminated)
-        if self._configured:
-            self.call_after_refresh(self.start_engine)
-        else:
+        if not self._configured:
             self.go("welcome")
-        self.call_after_refresh(self._ring, self.client.board)
+        self.view.look()
+        self.call_after_refresh(self._begin)
+
+    def _begin(self) -> None:
+        """What the first paint need not wait for."""
         self.look()
+        self._ring(self.client.board)
+        if not self.is_headless:
+            _painted()
+        if self._configured:
+            self.start_engine()
 
     def on_unmount(self) -> None:
         if self._next_look:
@@ -132,6 +140,8 @@ class AlfApp(App[None], inherit_bindings=False):
 
     def _input(self, give: Callable[[View | Overlay], None]) -> None:
         if self._leaving is None and not self._holding and isinstance(self.screen, View | Overlay):
+            if not self.client.board.whole:  # the key was typed ahead
+                self.look()
             self.client.message = None
             with self._reporting():
                 give(self.screen)
@@ -349,8 +359,6 @@ def _painted() -> None:
     # What exists by now lasts as long as the app, and a collection that walks it is a dropped frame.
     gc.freeze()
     gc.enable()  # the command line turns it off for the imports
-    # A key should not wait 5 ms for each turn that a busy engine thread takes.
-    sys.setswitchinterval(0.0005)
 
 
 @contextmanager

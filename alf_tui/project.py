@@ -1,6 +1,5 @@
 """Where things are: the person's repository, and the line's own folder for it."""
 
-import hashlib
 import os
 import subprocess
 from collections.abc import Iterator
@@ -96,6 +95,8 @@ def _state_name(git_dir: Path) -> str:
         return name.decode()
     original = Path(os.fsdecode(place), mark.name)
     if not said or (original.exists() and original.read_bytes() == said):
+        import hashlib
+
         folder = git_dir.parent.name if git_dir.name == ".git" else git_dir.name
         # Seats lie under this, and some toolchains trip over odd characters in their path.
         plain = "".join(char if char.isascii() and char.isalnum() else "-" for char in folder)[:20]

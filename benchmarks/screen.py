@@ -1,25 +1,22 @@
-"""Times the real `alf-tui`, engine and all, in a pseudo-terminal. Linux only. See screen.md.
+"""The real `alf-tui`, engine and all, in a pseudo-terminal, beside its peers. Linux only."""
 
-python -m benchmarks.screen [paint] [keys] [idle] [log] [flood]
-"""
-
-import os
 import random
 import sys
-import tempfile
 import time
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from statistics import median, quantiles
 
-from alf_tui.store import jobs, runs
-from alf_tui.store.runs import Card, Reason, Run, Status
+from alf_tui.store import jobs
+from benchmarks import inputs
+from benchmarks.figures import Figure, against
 from seats.jobs.job import Job
 from tests.screens.terminal import Terminal
 from tests.support.factory import ALF, PYTHON, TARGET, Factory
-from tests.support.machine import bare_environment
+from tests.support.machine import ROOT
 
+TOOLONG = ROOT / ".tools/peers/toolong/bin/tl"
 BARE = """
 from textual.app import App
 from textual.widgets import Static
@@ -51,79 +48,57 @@ for turn in range(9000):
     print(*map(line, range(turn * 50, turn * 50 + 50)), sep="\\n", flush=True)
     time.sleep(max(0, began + (turn + 1) / 100 - time.monotonic()))
 """
-PRESSES = 200
+PAIRS, PRESSES, IDLE_SECONDS = 15, 200, 30
 
 
 @contextmanager
 def factory(rows: int) -> Iterator[Factory]:
-    """A repository whose board has that many rows: a tenth parked, the rest drafts in stacks of three."""
-    with tempfile.TemporaryDirectory() as folder:
-        os.environ.clear()
-        os.environ |= bare_environment(Path(folder)) | {"COLORTERM": "truecolor"}
-        made = Factory(Path(folder))
-        saved = []
-        for number in range(rows):
-            parked = number < rows // 10
-            reason = Reason(
-                "gate", f"Check {number} fails.\n" + "tests/test_export.py:41: AssertionError\n" * 30
-            )
-            card = Card(
-                f"Export step {number}", "PARK" if parked else "DONE", "draft", "you read it", sha="3bf66cd"
-            )
-            run = Run(
-                *(
-                    f"many/{number}",
-                    "stored",
-                    "many",
-                    "wait",
-                    {},
-                    Status.PARKED if parked else Status.WAITING,
-                ),
-                reason=reason if parked else None,
-                accepts=["unpark" if parked else "reject", "cancel"],
-                blockers=[f"many/{number - 1}"] if number % 3 else [],
-                card=card,
-            )
-            saved.append(run)
-        runs.save(
-            made.store,
-            saved,
-            [
-                runs.Note(run.key, "gate", "check", f"test {n} of {run.key}")
-                for run in saved
-                for n in range(12)
-            ],
-        )
-        try:
-            yield made
-        finally:
-            made.end_jobs()
+    with inputs.home() as folder, inputs.project(folder) as made:
+        inputs.board(made, rows)
+        yield made
 
 
 def bare(folder: Path) -> Terminal:
     return Terminal([sys.executable, "-c", BARE], folder)
 
 
-def ms(seconds: Sequence[float]) -> str:
-    return f"{median(seconds) * 1000:.1f} ms"
+def bare_paint(folder: Path) -> float:
+    with bare(folder) as terminal:
+        return terminal.until("painted") - terminal.started
 
 
-def spread(seconds: Sequence[float]) -> str:
-    return f"median {ms(seconds)}, 95th percentile {quantiles(seconds, n=20)[-1] * 1000:.1f} ms"
+def presses(what: str, seconds: Sequence[float], note: str, *goals: float) -> Figure:
+    """The range is from the 5th percentile to the 95th."""
+    return Figure(what, [each * 1000 for each in quantiles(seconds, n=20)], " ms", *goals, note=note)
 
 
-def paint() -> None:
+def paint() -> Iterator[Figure]:
     for rows in (25, 5000):
         with factory(rows) as made:
-            ours, theirs = [], []
-            for _ in range(15):
-                with bare(made.repo) as terminal:
-                    theirs.append(terminal.until("painted") - terminal.started)
+            first, whole = [], []
+            for _ in range(PAIRS):
+                theirs = bare_paint(made.repo)
                 with Terminal([ALF], made.repo) as terminal:
-                    ours.append(terminal.until("Export step 0") - terminal.started)
+                    first.append((terminal.until("Export step 0") - terminal.started, theirs))
+                    terminal.press("j", "Check 1 fails.")
+                    whole.append((time.perf_counter() - terminal.started, theirs))
                     terminal.quit()
-            ratio = median(a / b for a, b in zip(ours, theirs, strict=True))
-            print(f"first paint, {rows} rows: {ms(ours)}; bare {ms(theirs)}; {ratio:.2f}×")
+            yield against(f"first paint, {rows:,} rows, over a bare Textual app's", first, 1.3, 1.1)
+    yield against("the same, until a key pressed at the first paint is answered", whole, None, None)
+
+
+def commands() -> Iterator[Figure]:
+    with factory(25) as made:
+        for number in range(1, 11):
+            made.ticket(number)
+        for words in (["board"], ["ready", TARGET], ["--help"]):
+            pairs = []
+            for _ in range(PAIRS):
+                with Terminal([ALF, *words], made.repo) as terminal:
+                    assert terminal.exit_code() == 0
+                    ours = time.perf_counter() - terminal.started
+                pairs.append((ours, bare_paint(made.repo)))
+            yield against(f"`{words[0]}` to its exit, over a bare Textual app's first paint", pairs, 1, 0.5)
 
 
 def step_down(terminal: Terminal, row: int) -> float:
@@ -132,22 +107,21 @@ def step_down(terminal: Terminal, row: int) -> float:
     return terminal.press("j", f"Check {row} fails.")
 
 
-def keys() -> None:
+def keys() -> Iterator[Figure]:
     with factory(5000) as made, Terminal([ALF], made.repo) as terminal, bare(made.repo) as other:
         terminal.until("running")
         terminal.rest(2)
         other.rest(0.1)
-        ours, theirs, cpu = [], [], terminal.cpu()
+        ours, theirs = [], []
         for row in range(1, PRESSES + 1):
             ours.append(step_down(terminal, row))
             terminal.rest(0.02)
             theirs.append(other.press("j", f"pressed {row}."))
-        print(f"key to repaint, 5000 rows, before it scrolls: {spread(ours[:20])}")
-        print(f"key to repaint, 5000 rows, scrolling: {spread(ours[40:])}")
-        print(f"  CPU a key {(terminal.cpu() - cpu) / PRESSES * 1000:.1f} ms; bare {spread(theirs)}")
+    note = f"{median(ours[:20]) * 1000:.1f} ms before it scrolls; bare {median(theirs) * 1000:.1f} ms"
+    yield presses("key to repaint, 5,000 rows, scrolling", ours[40:], note, 6, 3)
 
 
-def idle() -> None:
+def idle() -> Iterator[Figure]:
     for rows in (25, 5000):
         with factory(rows) as made:
             for number in range(1, 6):
@@ -156,56 +130,36 @@ def idle() -> None:
                 terminal.until("drafted 5/25")
                 terminal.rest(6)
                 before = terminal.cpu(), other.cpu()
-                terminal.rest(30)
-                ours, theirs = (terminal.cpu() - before[0]) / 30, (other.cpu() - before[1]) / 30
-                print(
-                    f"idle, {rows} rows and 5 drafts being watched: {ours:.2%} of a core; bare {theirs:.2%}"
-                )
+                terminal.rest(IDLE_SECONDS)
+                ours, theirs = terminal.cpu() - before[0], other.cpu() - before[1]
+        what = f"idle CPU with the engine and its children, {rows:,} rows and 5 watched drafts"
+        yield Figure(what, [ours / IDLE_SECONDS * 100], "%", 0.5, 0.2, f"bare {theirs / IDLE_SECONDS:.2%}")
 
 
-def log() -> None:
+def log() -> Iterator[Figure]:
     with factory(25) as made:
-        named = {
-            "step": "build",
-            "visit": 1,
-            "name": "build",
-            "kind": "agent",
-            "seat": "Developer",
-            "fresh": 1,
-        }
-        record = jobs.record(made.store, run="many/0", ended=1, outcome="ok", **named)
-        job = Job(made.project.job(record.id))
-        job.folder.mkdir(parents=True)
-        with job.transcript.open("wb") as file:
-            block = (b"output\t" + b"a line of an agent's output ".ljust(120, b".") + b"\n") * 8192
-            file.writelines(
-                [b"output\ta needle in the first line\n", *[block] * 1024, b"output\tthe very end\n"]
-            )
-        opened, whole, memory = [], [], []
+        path = inputs.agent_call(made, "many/0", lines=(1 << 30) // len(inputs.LOG_LINE))
+        pairs = []
         for _ in range(5):
+            with Terminal([str(TOOLONG), str(path)], made.repo) as terminal:
+                theirs = terminal.until("the very end") - terminal.started
             with Terminal([ALF], made.repo) as terminal:
                 terminal.until("Export step 0")
                 terminal.press("l", "the very end")
-                whole.append(time.perf_counter() - terminal.started)
-                terminal.quit()
-            with Terminal([ALF], made.repo) as terminal:
-                terminal.until("running")
-                terminal.rest(1)
-                opened.append(terminal.press("l", "the very end"))
+                pairs.append((time.perf_counter() - terminal.started, theirs))
                 searched = terminal.press("/needle\r", "in the first line")
-                memory.append(terminal.peak_megabytes())
+                memory = terminal.peak_megabytes()
                 terminal.quit()
-        print(f"the end of a 1 GiB log: {ms(opened)} from the key, {ms(whole)} from the program's start")
-        print(f"  peak {max(memory):.0f} MB; searched from end to end in {searched:.1f} s")
+    yield against("the end of a 1 GiB log, from the program's start, over toolong's", pairs, 0.2, 0.1)
+    yield Figure("a search of all that log", [searched], " s", note=f"peak {memory:.0f} MB")
 
 
-def flood() -> None:
-    for cli, what in (("command", "plain lines"), ("claude", "tool calls, each stored as an event")):
-        print(f"an agent that prints {what}:")
-        flooded(cli)
+def flood() -> Iterator[Figure]:
+    yield from flooded("command", "lines")
+    yield from flooded("claude", "tool calls")
 
 
-def flooded(cli: str) -> None:
+def flooded(cli: str, what: str) -> Iterator[Figure]:
     with factory(5000) as made:
         made.ticket(1)
         (made.stage / "flood.py").write_text(FLOOD)
@@ -215,23 +169,20 @@ def flooded(cli: str) -> None:
             terminal.until("1 advancing")
             terminal.rest(3)
             steps = [step_down(terminal, row) for row in range(1, PRESSES + 1)]
-            print(f"  on the board: {spread(steps)}")
             assert made.flags()["1"] == "LANE", made.rows()["1"].reason
             terminal.press("/File 1\r\r", "following")
             typed, [record] = [], jobs.unended(made.store)
-            raw, began, cpu = Job(made.project.job(record.id)).raw, time.perf_counter(), terminal.cpu()
+            raw, began = Job(made.project.job(record.id)).raw, time.perf_counter()
             lines = raw.read_bytes().count(b"\n")
             for _ in range(PRESSES // 2):
                 for key, shows in (("/", "search this log"), ("\x03", " help")):
                     terminal.rest(random.uniform(0.025, 0.045))
                     typed.append(terminal.press(key, shows))
-            took = time.perf_counter() - began
-            rate = (raw.read_bytes().count(b"\n") - lines) / took
-            print(f"  following its log: {spread(typed)}")
-            print(f"  {rate:.0f} lines a second; {(terminal.cpu() - cpu) / took:.0%} of a core")
+            rate = (raw.read_bytes().count(b"\n") - lines) / (time.perf_counter() - began)
+    yield presses(
+        f"key to repaint on the board, while an agent prints {what}", steps, f"{rate:,.0f} a second"
+    )
+    yield presses("the same, following its log", typed, "")
 
 
-if __name__ == "__main__":
-    cases = {case.__name__: case for case in (paint, keys, idle, log, flood)}
-    for name in sys.argv[1:] or cases:
-        cases[name]()
+CASES = {case.__name__: case for case in (paint, commands, keys, idle, log, flood)}

@@ -92,6 +92,7 @@ class BoardScreen(Errands, Proving):
         self._described: str | None = None
         self._whole_keys = False
         self._second = 0
+        self._glimpsed = False  # whether the rest of the board is yet to come
         self._previews = False  # whether any is configured
 
     def body(self) -> Iterable[Widget]:
@@ -139,12 +140,15 @@ class BoardScreen(Errands, Proving):
         )
         self.table.corner = said(f"{len(rows):,} of {len(board.rows):,}" if self._filter else "", "muted")
         self.table.empty = () if keys else self._advice()
-        self._under.display = bool(board.rows)
-        self._under.set_class(len(board.rows) <= _FEW, "-roomy")
-        self.table.show(keys, asked=asked)
+        self._under.display = bool(board.rows) or not board.whole
+        self._under.set_class(len(board.rows) <= _FEW and board.whole, "-roomy")
+        self.table.show(keys, asked=asked or self._glimpsed)
+        self._glimpsed = not board.whole
         self._describe()
 
     def _advice(self) -> list[Para]:
+        if not self.client.board.whole:
+            return [para("Reading…", "muted")]
         if self._filter:
             return [para(), para("No row matches.", "bold"), Para(self.hint("back", "clears the filter"))]
         if self.client.board.running and (targets := self.client.board.line.targets):
@@ -229,6 +233,8 @@ class BoardScreen(Errands, Proving):
 
     def _summarise(self, room: int) -> Sequence[Line]:
         board = self.client.board
+        if not board.whole:
+            return [()]
         counts = joined(
             [
                 ((part, _COUNT_TONES.get(part.partition(" ")[2], "muted")),)

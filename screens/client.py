@@ -3,16 +3,18 @@
 import time
 from collections.abc import Callable, Sequence
 from pathlib import Path
-from typing import NamedTuple, Protocol, TypeVar
+from typing import TYPE_CHECKING, NamedTuple, Protocol, TypeVar
 
 from alf_tui.store import commands, history, previews, signals
 from alf_tui.store.board import BoardReader, Row
 from alf_tui.store.database import Store
-from alf_tui.store.tasks import TaskRow
 from screens.actions import Keymap
 
+if TYPE_CHECKING:
+    from alf_tui.store.tasks import TaskRow
+
 T = TypeVar("T")
-Tasks = tuple[Sequence[TaskRow], Sequence[str]]  # and what keeps any of them from running
+Tasks = tuple[Sequence["TaskRow"], Sequence[str]]  # and what keeps any of them from running
 _READING_SPEED = 15  # characters a second
 
 
@@ -117,7 +119,7 @@ class Client:
         self._sent: dict[int, str | None] = {}  # each unanswered signal's run
         self._begun: dict[str, str] = {}  # by run: what to add when telling of its end
         self._previewing: tuple[str, Row | None] | None = None  # a preview's key, and its row when asked for
-        self.board = self._reader.read()
+        self.board = self._reader.glimpse()
 
     @property
     def expecting(self) -> bool:

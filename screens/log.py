@@ -13,7 +13,6 @@ from screens.actions import action
 from screens.client import Client
 from screens.triage import RunView
 from screens.words import said
-from seats.jobs.job import Job
 from seats.text import printable
 from widgets.canvas import Group
 from widgets.field import Field
@@ -116,7 +115,7 @@ class LogScreen(RunView):
     def _open(self) -> None:
         if self.job:
             self._search += 1
-            files = Job(self.client.project.job(self.job.id))
+            files = jobs.files(self.client.project, self.job)
             self.output.open(*((files.raw, raw_line) if self._raw else (files.transcript, transcript_line)))
             self._caption()
 

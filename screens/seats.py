@@ -15,7 +15,6 @@ from screens.client import Client
 from screens.log import transcript_line
 from screens.triage import Triage
 from screens.words import said
-from seats.jobs.job import Job
 from widgets.log import Log
 from widgets.table import Column, Columns, Table
 from widgets.text import Line, joined, para
@@ -91,11 +90,14 @@ class SeatsScreen(Triage):
         self._output.look()
         if time.monotonic() - self._sampled >= _SAMPLE_SECONDS:
             self._sampled = time.monotonic()
-            if live := [job.id for job in self._jobs if job.ended is None]:
-                self.client.host.background(lambda: {job: self._sample(job) for job in live}, self._measured)
+            if live := [job for job in self._jobs if job.ended is None]:
+                self.client.host.background(
+                    lambda: {job.id: self._sample(job) for job in live}, self._measured
+                )
 
-    def _sample(self, job_id: int) -> Sample:
-        job, before, now = Job(self.client.project.job(job_id)), self._samples.get(job_id), time.monotonic()
+    def _sample(self, record: JobRecord) -> Sample:
+        job = jobs.files(self.client.project, record)
+        before, now = self._samples.get(record.id), time.monotonic()
         cpu, memory = job.usage()
         load = max(cpu - before.cpu_seconds, 0) / (now - before.at) if before else None
         return Sample(job.alive(), now, cpu, memory, load)
@@ -111,7 +113,7 @@ class SeatsScreen(Triage):
                 [said(job.seat, "bold"), said(job.run, "muted"), said(words.job_name(job))]
             )
             self._output.empty = para("Nothing has been printed.", "muted")
-            self._output.open(Job(self.client.project.job(job.id)).transcript, transcript_line)
+            self._output.open(jobs.files(self.client.project, job).transcript, transcript_line)
 
     def _line(self, index: int, room: int) -> Line:
         job = self._jobs[index]

@@ -17,6 +17,7 @@ from widgets.canvas import Bar
 from widgets.table import Column, Columns, Table
 from widgets.text import Line, Para, joined, para
 
+_EVENTS = 2000  # of a run with more, the earlier tool calls are read when they are asked for
 COLUMNS = Columns(
     (
         Column("STEP", 20, share=4),
@@ -41,7 +42,7 @@ class TraceScreen(RunView):
     """A live waterfall of a run's steps, jobs, gates and tool calls. Time spent waiting is left out."""
 
     TAB = "trace"
-    HINTS = ("back", "open", "calls", "log", "next")
+    HINTS = ("back", "open", "calls", "earlier", "log", "next")
 
     def __init__(self, client: Client, key: str) -> None:
         super().__init__(client, key)
@@ -49,6 +50,8 @@ class TraceScreen(RunView):
         self._spans: Sequence[Span] = ()
         self._whole = 0.0
         self._calls = True
+        self._most = _EVENTS
+        self.left_out = 0  # the id of the event up to which tool calls are
         self._caption = Bar(self._selected)
         self._table = Table(self._line, self._caption.redraw, self._headings)
         self._table.empty = [
@@ -67,7 +70,12 @@ class TraceScreen(RunView):
     def reread(self) -> None:
         store = self.client.store
         records = jobs.of_run(store, self.run_key)
-        self._timeline.feed(history.events(store, self.run_key, self._timeline.seen), records)
+        events = []
+        if not (seen := self._timeline.seen):
+            seen = self.left_out = history.before_the_last(store, self.run_key, self._most)
+            events = history.told(store, self.run_key, seen)
+        self._timeline.feed(events + history.events(store, self.run_key, seen), records)
+        self._table.footing = self.hint("earlier", "shows earlier tool calls") if self.left_out else ()
         at_end = self._table.index == len(self._spans) - 1
         follow = self._timeline.going and (at_end or not self._spans)
         self._spans = self._timeline.spans(calls=self._calls)
@@ -128,6 +136,17 @@ class TraceScreen(RunView):
     def do_open(self) -> None:
         assert self.span and self.span.job
         self.client.host.go("log", self.run_key, self.span.job.id)
+
+    @action(
+        "left [",
+        "earlier",
+        "Show more of a long run's tool calls",
+        lambda view: None if view.left_out else "every tool call is shown",
+    )
+    def do_earlier(self) -> None:
+        self._timeline, self._most, self._calls = Timeline(), self._most * 4, True
+        self.reread()
+        self.footer.redraw()
 
     @action("z", "tool calls", "Hide or show the tool calls")
     def do_calls(self) -> None:

@@ -5,10 +5,10 @@ from collections.abc import Sequence
 from functools import lru_cache
 
 from alf_tui.project import Project
+from alf_tui.store import jobs
 from alf_tui.store.board import Row
 from alf_tui.store.jobs import JobRecord
 from alf_tui.store.runs import Flag
-from seats.jobs.job import Job
 from seats.text import one_line, printable
 from widgets.logfile import LogFile
 from widgets.page import Block
@@ -113,7 +113,7 @@ def elapsed(job: JobRecord) -> float:
 
 
 def idle(project: Project, job: JobRecord) -> Line:
-    quiet = now() - (Job(project.job(job.id)).last_output() or job.started)
+    quiet = now() - (jobs.files(project, job).last_output() or job.started)
     return ((f"idle {duration(quiet)}", "warning" if quiet > _QUIET_SECONDS else "muted"),)
 
 
@@ -126,7 +126,7 @@ def doing(project: Project, job: JobRecord) -> str:
     """Its latest tool call or message or, if it is a plain program, the last line that it printed."""
     if job.doing:
         return job.doing
-    log = LogFile(Job(project.job(job.id)).transcript)
+    log = LogFile(jobs.files(project, job).transcript)
     return (log.end and log.text(log.before(log.end)).partition("\t")[2].strip()) or job.name
 
 

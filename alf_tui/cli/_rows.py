@@ -14,19 +14,20 @@ if TYPE_CHECKING:
 _PATIENCE = 15  # seconds
 
 
-def read() -> tuple["Store", "Board"]:
+def read(name: str | None = None) -> tuple["Store", "Board"]:
+    """With a row's key or id, only so much of the board as it takes to find that row."""
     from alf_tui.project import Project
     from alf_tui.store.board import BoardReader
     from alf_tui.store.database import Store
 
     store = Store(Project.find())
-    return store, BoardReader(store).read()
+    return store, (BoardReader(store) if name is None else BoardReader.of(store, name)).read()
 
 
 def act(key: str, name: str, **payload: object) -> None:
     from alf_tui.store import commands, signals
 
-    store, board = read()
+    store, board = read(key)
     row = board.find(key)
     if why := commands.why_not(row, name):
         takes = ", ".join(each for each in commands.PERSONS if each in row.accepts) or "no command"
@@ -42,10 +43,12 @@ def act(key: str, name: str, **payload: object) -> None:
 
 
 def tell_engine(name: str) -> None:
-    from alf_tui.store import commands
+    from alf_tui.project import Project
+    from alf_tui.store import commands, line
+    from alf_tui.store.database import Store
 
-    store, board = read()
-    if not board.running:
+    store = Store(Project.find())
+    if not line.read(store).running():
         raise UsageError("The line is not running. `alf-tui run TARGET` starts it.")
     confirm(store, commands.tell_engine(store, name), name)
 

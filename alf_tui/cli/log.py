@@ -17,10 +17,10 @@ def command(key: str, follow: bool, every: bool) -> None:
     """Print the output of a run's agents."""
     from alf_tui.store import jobs
     from alf_tui.store.board import BoardReader
-    from seats.jobs.job import Job
 
-    store, board = _rows.read()
-    key, reader = board.find(key).key, BoardReader(store)
+    store, board = _rows.read(key)
+    key = board.find(key).key
+    reader = BoardReader(store, [key])
     printed: dict[int, int] = {}
     while True:
         board = reader.read()
@@ -33,7 +33,7 @@ def command(key: str, follow: bool, every: bool) -> None:
                         bold=True,
                     )
                 printed[record.id] = _print(
-                    Job(store.project.job(record.id)).transcript, printed.get(record.id, 0)
+                    jobs.files(store.project, record).transcript, printed.get(record.id, 0)
                 )
         if not (
             follow and (row.flag in ("LANE", "SWEEP") or (board.running and row.flag in ("READY", "WAIT")))

@@ -7,7 +7,7 @@ from alf_tui.cli import _rows
 
 @click.command("note")
 @click.argument("key")
-@click.argument("text")
+@click.argument("text", help="What is wrong, or what you want to know.")
 @click.option("--file", help="The file that it is about.")
 @click.option("--line", type=click.IntRange(1), help="The line of that file.")
 def command(key: str, text: str, file: str | None, line: int | None) -> None:
@@ -16,6 +16,6 @@ def command(key: str, text: str, file: str | None, line: int | None) -> None:
 
     if not text.strip():
         raise click.UsageError("The note is empty.")
-    store, board = _rows.read()
+    store, board = _rows.read(key)
     commands.leave_note(store, board.find(key), text, file, line)
     click.echo("The Guardian has it." if board.running else "`alf-tui sweep` takes it up.", err=True)

@@ -3,13 +3,15 @@
 import json
 import sys
 from collections.abc import Iterator, Sequence
-from pathlib import Path
+from typing import TYPE_CHECKING
 
 import click
 
 from alf_tui.errors import Exit
-from alf_tui.tickets.ticket import Ticket
 from seats.text import one_line
+
+if TYPE_CHECKING:
+    from alf_tui.tickets.ticket import Ticket
 
 
 @click.command("ready")
@@ -21,6 +23,8 @@ def command(target: str, as_json: bool) -> None:
     TARGET is a ticket folder, one ticket file, a plan, '#12', milestone:NAME or label:NAME. Nothing is
     changed. Exits with 3 if an open ticket is refused.
     """
+    from pathlib import Path
+
     from alf_tui.forges.targets import open_target
 
     tickets = open_target(target, Path.cwd()).read().tickets
@@ -32,7 +36,7 @@ def command(target: str, as_json: bool) -> None:
         sys.exit(Exit.NEEDS_PERSON)
 
 
-def _as_json(ticket: Ticket) -> dict[str, object]:
+def _as_json(ticket: "Ticket") -> dict[str, object]:
     return {
         "id": ticket.id,
         "title": ticket.title,
@@ -44,11 +48,11 @@ def _as_json(ticket: Ticket) -> dict[str, object]:
     }
 
 
-def _verdict(ticket: Ticket) -> str:
+def _verdict(ticket: "Ticket") -> str:
     return "done" if ticket.done else "ready" if ticket.ready else "refused"
 
 
-def _listing(tickets: Sequence[Ticket]) -> Iterator[str]:
+def _listing(tickets: Sequence["Ticket"]) -> Iterator[str]:
     colours = {"ready": "green", "refused": "red", "done": "bright_black"}
     width = max((len(ticket.id) for ticket in tickets), default=0)
     verdicts = [_verdict(ticket) for ticket in tickets]

@@ -19,7 +19,7 @@ def command(key: str) -> None:
     """Print one run's evidence, its history and its draft."""
     from alf_tui.store import history, notes
 
-    store, board = _rows.read()
+    store, board = _rows.read(key)
     row = board.find(key)
     card = row.card
     facts = {
@@ -41,7 +41,7 @@ def command(key: str) -> None:
         parts += [f"## {name}\n\n{shown[field]}" for field, name in _BESIDE.items() if shown.get(field)]
     parts += [row.reason.text if row.reason else "", card.question or "", "\n".join(card.choices)]
     parts.append(table(store, row.key))
-    events = [event for event in history.events(store, row.key) if event.kind in _OWN_EVENTS]
+    events = [event for event in history.told(store, row.key) if event.kind in _OWN_EVENTS]
     parts.append(
         "\n".join(
             f"{datetime.fromtimestamp(event.at):%H:%M:%S}  {event.step:<8} {event.kind:<8} {event.text}"

@@ -9,12 +9,11 @@ from math import fsum
 from typing import Any
 
 from alf_tui.errors import UsageError
-from alf_tui.store import jobs, line
+from alf_tui.store import jobs, line, signals
 from alf_tui.store.database import Store
 from alf_tui.store.jobs import JobRecord
 from alf_tui.store.line import Line
 from alf_tui.store.runs import Card, Flag, Reason, Status
-from seats.jobs.job import Job
 
 _ORDER = {flag: place for place, flag in enumerate(Flag)}
 _FLAGS: Mapping[str, Flag] = Flag.__members__
@@ -31,6 +30,18 @@ _CHANGED = """
         UNION SELECT rowid FROM runs WHERE key IN (SELECT value FROM json_each(?))
     ) ORDER BY rowid
 """
+_WITH_BLOCKERS = """
+    SELECT value FROM json_each(?1) UNION SELECT blocker.value FROM runs, json_each(blockers) AS blocker
+    WHERE runs.key IN (SELECT value FROM json_each(?1))
+"""
+_AT_THE_TOP = """
+    SELECT key FROM runs WHERE seat IS NOT NULL UNION ALL SELECT * FROM (
+        SELECT key FROM runs WHERE json_extract(card, '$.flag') IN ('PARK', 'ASK')
+        ORDER BY json_extract(card, '$.flag') DESC, rowid LIMIT ?
+    )
+"""
+_SCREENFUL = 100  # rows
+_NEVER = 1 << 62  # a change that no run reaches
 
 
 @dataclass  # never changed, but frozen it would take twice as long to read a big board
@@ -83,6 +94,8 @@ class Board:
     line: Line
     running: bool  # whether an engine is
     off_board: tuple[float, bool] = (0, False)  # the cost of the runs that have no row, as a row has it
+    waiting: Sequence[str] = ()  # the person's commands, while there is no engine to take them
+    whole: bool = True  # or else it has only the rows that its reader was asked for
 
     @cached_property
     def by_key(self) -> Mapping[str, Row]:
@@ -128,10 +141,8 @@ class Board:
 
     def find(self, name: str) -> Row:
         """By key, or by id where that is unambiguous."""
-        number = name.removeprefix("#")
-        found = [row for row in self.rows if row.key == name] or [
-            row for row in self.rows if row.id in (number, number.lstrip("0"))
-        ]
+        ids = _ids(name)
+        found = [row for row in self.rows if row.key == name] or [row for row in self.rows if row.id in ids]
         if not found:
             raise UsageError(f"No row has the key or id {name}. `alf-tui board` lists them.")
         if len(found) > 1:
@@ -175,6 +186,7 @@ class Board:
             "sandbox off": self.line.sandbox == "off",
             f"paused: {self.line.paused}": self.line.paused and self.running,
             f"{self.line.spent}": self.line.spent,
+            f"waiting for the line to run: {', '.join(self.waiting)}": self.waiting,
         }
         return [*(text for text, holds in said.items() if holds), *self.line.notices]
 
@@ -182,8 +194,9 @@ class Board:
 class BoardReader:
     """Reads the board again and again, at the cost of what changed. For one thread at a time."""
 
-    def __init__(self, store: Store) -> None:
-        self._store = store
+    def __init__(self, store: Store, only: Sequence[str] | None = None) -> None:
+        """Given `only` some keys, it reads just those runs, and what their rows depend on."""
+        self._store, self._only = store, only
         self._revision: tuple[int, int] | None = None
         self._change = 0
         self._rows: dict[str, Row] = {}
@@ -192,9 +205,26 @@ class BoardReader:
         self._settled: set[str] = set()
         self._seated: set[str] = set()
         self._jobs: dict[str, JobRecord] = {}
-        self._board = Board((), Line(), False)
+        self._board = Board((), Line(), False, whole=only is None)
         self._dead: set[str] = set()
         self._places: dict[str, int] = {}
+
+    @classmethod
+    def of(cls, store: Store, name: str) -> "BoardReader":
+        """One on whose board `find(name)` gives what it would on the whole."""
+        endings = [f"/{each}" for each in _ids(name)]
+        sql = "SELECT key FROM runs WHERE key = ?1 OR substr('/' || key, -length(?2)) = ?2"
+        sql += " OR substr('/' || key, -length(?3)) = ?3"
+        return cls(store, [row[0] for row in store.query(sql, name, *endings)])
+
+    def glimpse(self) -> Board:
+        """Of a long board, only the top: what needs the person, and what is at work."""
+        if not self._store.query("SELECT 1 FROM runs WHERE rowid > ? LIMIT 1", _SCREENFUL):
+            return self.read()
+        keys = [row[0] for row in self._store.query(_AT_THE_TOP, _SCREENFUL)]
+        part, wanted = BoardReader(self._store, keys).read(), set(keys)
+        top = [row for row in part.rows if row.key in wanted and _ORDER[row.flag] < _ORDER[Flag.READY]]
+        return replace(part, rows=top[:_SCREENFUL])
 
     def read(self) -> Board:
         """The very same object for as long as nothing has changed, liveness included."""
@@ -206,17 +236,26 @@ class BoardReader:
         dead = {key for key, job in self._jobs.items() if not self._alive(job, running)}
         if not running:
             dead |= self._seated - self._jobs.keys()
-        if moved or (status, running, dead) != (before.line, before.running, self._dead):
+        waiting = before.waiting
+        if written or running != before.running:
+            waiting = () if running else signals.commands_waiting(self._store)
+        if moved or (status, running, dead, waiting) != (
+            before.line,
+            before.running,
+            self._dead,
+            before.waiting,
+        ):
             self._dead = dead
             costs = self._off_board.values()
             off_board = fsum(usd for usd, _ in costs), any(unpriced for _, unpriced in costs)
-            self._board = Board(self._arrange(status, running), status, running, off_board)
+            rows = self._arrange(status, running)
+            self._board = Board(rows, status, running, off_board, waiting, self._only is None)
             self._places = {row.key: place for place, row in enumerate(self._board.rows)}
         elif written:  # only jobs have made progress, as they may many times a second
             rows = list(before.rows)
             for key in (self._seated - dead) & self._places.keys():
                 rows[self._places[key]] = replace(self._rows[key], depth=rows[self._places[key]].depth)
-            self._board = Board(rows, status, running, before.off_board)
+            self._board = replace(before, rows=rows)
         return self._board
 
     def _reread(self) -> bool:
@@ -224,7 +263,10 @@ class BoardReader:
         before, known = self._jobs, self._change
         self._jobs = {job.run: job for job in jobs.unended(self._store)}
         working = self._seated | before.keys() | self._jobs.keys()
-        for found in self._store.query(_CHANGED, known, list(working)):
+        since, keys = known, list(working)
+        if self._only is not None:
+            since, keys = _NEVER, keys + [row[0] for row in self._store.query(_WITH_BLOCKERS, self._only)]
+        for found in self._store.query(_CHANGED, since, keys):
             self._take(*found)
         return self._change != known or working != self._seated
 
@@ -264,7 +306,7 @@ class BoardReader:
         )
 
     def _alive(self, record: JobRecord, running: bool) -> bool:
-        job = Job(self._store.project.job(record.id))
+        job = jobs.files(self._store.project, record)
         # A running engine is about to pick up an exit, or to start what it has just recorded.
         return job.alive() or (
             running and (job.exit() is not None or time.time() - record.started < _CLAIM_SECONDS)
@@ -303,6 +345,11 @@ class BoardReader:
         return replace(
             row, flag=Flag.CHECK, says="no worker is alive", next="" if running else "start the line"
         )
+
+
+def _ids(name: str) -> tuple[str, str]:
+    number = name.removeprefix("#")
+    return number, number.lstrip("0")
 
 
 def money(usd: float, unpriced: bool) -> str:

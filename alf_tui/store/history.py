@@ -2,16 +2,16 @@
 
 import json
 import os
-from dataclasses import dataclass
 from functools import lru_cache
 from typing import NamedTuple
 
 from alf_tui.project import Project
 from alf_tui.store.database import Store
 
+_TOLD = "kind NOT IN ('message', 'tool', 'result')"  # as the index `events_told` has it
 
-@dataclass(frozen=True)
-class Entry:
+
+class Entry(NamedTuple):
     """One stored event.
 
     The engine's kinds are `step` (it began; the text is what the board said), `outcome`, `gate`,
@@ -43,18 +43,33 @@ class Finding(NamedTuple):
 
 
 def events(store: Store, key: str, after: int = 0) -> list[Entry]:
-    return [Entry(**row) for row in store.query("SELECT * FROM events WHERE run = ? AND id > ?", key, after)]
+    return _where(store, "run = ? AND id > ?", key, after)
+
+
+def told(store: Store, key: str, upto: int = 1 << 62) -> list[Entry]:
+    """Its events, less its agents' messages and tool calls."""
+    return _where(store, f"run = ? AND id <= ? AND {_TOLD}", key, upto)
+
+
+def before_the_last(store: Store, key: str, most: int) -> int:
+    """The id of the event that only `most` follow, or 0 if the run has no more than that."""
+    found = store.query("SELECT id FROM events WHERE run = ? ORDER BY id DESC LIMIT 1 OFFSET ?", key, most)
+    return int(found[0][0]) if found else 0
 
 
 def latest(store: Store, key: str, kind: str, most: int) -> list[Entry]:
-    sql = "SELECT * FROM events WHERE run = ? AND kind = ? ORDER BY id DESC LIMIT ?"
-    return [Entry(**row) for row in reversed(store.query(sql, key, kind, most))]
+    """Of a kind that `told` gives."""
+    return _where(store, f"run = ? AND kind = ? AND {_TOLD}", key, kind, order=f"DESC LIMIT {most:d}")[::-1]
 
 
 def recent(store: Store, key: str, most: int) -> list[Entry]:
     """Newest first, less what tools and steps answered."""
-    sql = "SELECT * FROM events WHERE run = ? AND kind NOT IN ('result', 'outcome') ORDER BY id DESC LIMIT ?"
-    return [Entry(**row) for row in store.query(sql, key, most)]
+    return _where(store, "run = ? AND kind NOT IN ('result', 'outcome')", key, order=f"DESC LIMIT {most:d}")
+
+
+def _where(store: Store, condition: str, *values: object, order: str = "") -> list[Entry]:
+    sql = f"SELECT id, run, at, kind, step, text, job FROM events WHERE {condition} ORDER BY id {order}"
+    return list(map(Entry._make, store.query(sql, *values)))
 
 
 def titles(store: Store, workflow: str, most: int) -> dict[str, str]:

@@ -3,10 +3,14 @@
 import time
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any, Literal
+from typing import TYPE_CHECKING, Any, Literal
 
+from alf_tui.project import Project
 from alf_tui.store.database import Store
-from seats.jobs.spec import Event
+
+if TYPE_CHECKING:
+    from seats.jobs.job import Job
+    from seats.jobs.spec import Event
 
 Kind = Literal["agent", "check", "setup", "hook", "server"]
 
@@ -31,6 +35,12 @@ class JobRecord:
     copied: int
 
 
+def files(project: Project, record: JobRecord) -> "Job":
+    from seats.jobs.job import Job  # which a board with nothing at work is spared
+
+    return Job(project.job(record.id))
+
+
 def _where(store: Store, condition: str, *values: object) -> list[JobRecord]:
     return [JobRecord(**row) for row in store.query(f"SELECT * FROM jobs WHERE {condition}", *values)]
 
@@ -48,7 +58,14 @@ def unended(store: Store) -> list[JobRecord]:
 
 
 def latest_by_seat(store: Store) -> list[JobRecord]:
-    return _where(store, "id IN (SELECT max(id) FROM jobs GROUP BY seat) ORDER BY seat")
+    # From seat to seat through the index, where GROUP BY would read every job.
+    latest = """
+        WITH RECURSIVE seats(at) AS (
+            SELECT min(seat) FROM jobs
+            UNION ALL SELECT (SELECT min(seat) FROM jobs WHERE seat > at) FROM seats WHERE at IS NOT NULL
+        ) SELECT (SELECT max(id) FROM jobs WHERE seat = at) FROM seats
+    """
+    return _where(store, f"id IN ({latest}) ORDER BY seat")
 
 
 def spent(store: Store, *, since: float) -> float:
@@ -61,7 +78,7 @@ def record(store: Store, **columns: Any) -> JobRecord:
     return _where(store, "id = ?", store.insert("jobs", started=time.time(), **columns))[0]
 
 
-def progress(store: Store, job: JobRecord, events: Sequence[Event], copied: int) -> None:
+def progress(store: Store, job: JobRecord, events: Sequence["Event"], copied: int) -> None:
     doing = cost = None
     with store.transaction():
         for event in events:

@@ -5,7 +5,7 @@ import os
 import time
 from contextlib import suppress
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, NamedTuple
 
 from alf_tui.store.database import Store
 
@@ -20,8 +20,7 @@ class Signal:
     id: int = 0
 
 
-@dataclass(frozen=True)
-class Receipt:
+class Receipt(NamedTuple):
     refusal: str | None
 
 
@@ -45,6 +44,12 @@ def withdraw(store: Store, key: str) -> list[str]:
     """Take back the person's commands to a run that no engine has seen, and name them."""
     sql = "DELETE FROM signals WHERE run = ? AND handled IS NULL AND version IS NOT NULL RETURNING name"
     return [row[0] for row in store.query(sql, key)]
+
+
+def commands_waiting(store: Store) -> tuple[str, ...]:
+    """The person's commands that no engine has seen, each as it is typed."""
+    sql = "SELECT name || ' ' || run FROM signals WHERE handled IS NULL AND version IS NOT NULL ORDER BY id"
+    return tuple(row[0] for row in store.query(sql))
 
 
 def receipt(store: Store, signal_id: int) -> Receipt | None:

@@ -52,6 +52,12 @@ class Terminal:
             if select.select([self._master], [], [], left)[0]:
                 os.read(self._master, 1 << 16)
 
+    def settle(self) -> None:
+        """Until it has used next to no CPU for a tenth of a second."""
+        used = float("-inf")
+        while used + 0.005 < (used := self.cpu()):
+            self.rest(0.1)
+
     def press(self, keys: str, shows: str) -> float:
         """Seconds from the keys to the text that they bring."""
         began = time.perf_counter()
@@ -65,12 +71,16 @@ class Terminal:
         with suppress(OSError):  # which is how Linux says that the terminal's last user has gone
             while select.select([self._master], [], [], 60)[0] and os.read(self._master, 1 << 16):
                 pass
-        return self._child.wait(5)
+        return self._child.wait()
 
     def cpu(self) -> float:
-        """Seconds on a core, of the threads that it has now, to the nanosecond."""
-        tasks = Path(f"/proc/{self.process.pid}/task").glob("*/schedstat")
-        return sum(int(task.read_text().split()[0]) for task in tasks) / 1e9
+        """Seconds on a core, its children's too. Those that have ended are counted only to a hundredth."""
+        seconds = 0.0
+        for process in (self.process, *self.process.children(recursive=True)):
+            with suppress(psutil.Error, OSError):
+                # The clock of clock_getcpuclockid(3): every thread that it has had, to the nanosecond.
+                seconds += time.clock_gettime(~process.pid << 3 | 2) + sum(process.cpu_times()[2:4])
+        return seconds
 
     def peak_megabytes(self) -> float:
         status = Path(f"/proc/{self.process.pid}/status").read_text()

@@ -157,7 +157,7 @@ async def test_the_first_start_shows_what_it_found_and_writes_only_when_confirme
         await person.sees("First start", "No coding agent is installed", "make test", "local")
         await person.press("enter")
         await person.sees("mend what is in red first")
-        (tools / "claude").write_text("#!/bin/sh\n")
+        (tools / "claude").write_text("#!/bin/sh\necho '{\"loggedIn\": true}'\n")
         (tools / "claude").chmod(0o755)
         await person.press("r")
         await person.sees_row("developer", "claude")
