@@ -19,20 +19,9 @@ from alf_tui.forges.origin import origin_of, parse
 from alf_tui.forges.targets import on_a_forge
 from alf_tui.project import CONFIG, Project
 from seats.agents import providers
+from seats.agents.registry import ADAPTERS
 from seats.repository import Repository
 
-# Each CLI's npm package, at the version that the line was tested with, and what signs it in. With
-# nothing, that is the key of its model's provider.
-_AGENTS = {
-    "claude": ("@anthropic-ai/claude-code@2.1.358", ["ANTHROPIC_API_KEY"]),
-    "codex": ("@openai/codex@0.177.4", ["CODEX_API_KEY"]),
-    "gemini": ("@google/gemini-cli@0.72.0", ["GEMINI_API_KEY"]),
-    "opencode": ("opencode-ai@1.19.5", []),
-    "pi": ("@earendil-works/pi-coding-agent@1.11.0", []),
-    "droid": ("droid@0.215.0", ["FACTORY_API_KEY"]),
-    "copilot": ("@github/copilot@1.0.102", ["COPILOT_GITHUB_TOKEN"]),
-    "kimi": ("@moonshot-ai/kimi-code@2.11.1", ["KIMI_MODEL_API_KEY", "KIMI_MODEL_BASE_URL"]),
-}
 # pip looks anything else up by name, and somebody else may own that name.
 _SOURCE = re.compile(r"git\+https?://[^\s@/]+/\S+|https://[^\s@/]+/\S+\.(?:whl|tar\.gz|zip)(?:#\S+)?|\./\S*")
 _GIVE_SOURCE = (
@@ -45,7 +34,7 @@ def workflow(project: Project, config: Config, target: str | None, source: str |
     """Its place and its text."""
     repository = Repository(project.checkout, project.git_dir)
     forge, origin = forge_name(repository, config.forge), origin_of(repository)
-    if forge == "local" or not origin:
+    if forge not in WORKFLOW_FILES or not origin:
         raise UsageError(
             f"--actions needs an `origin` on GitHub or Gitea, and `forge:` in {CONFIG} to say so."
         )
@@ -61,12 +50,12 @@ def workflow(project: Project, config: Config, target: str | None, source: str |
         )
     if source.startswith("./"):
         _check_path(repository, source)
-    agents = [agent.pinned(name) for name, agent in config.agents.items() if agent.cli in _AGENTS]
-    keys = [
-        key
-        for agent in agents
-        for key in _AGENTS[agent.cli][1] or providers.key_names(providers.provider_of(agent.model))[:1]
-    ]
+    packages: list[str] = []
+    keys: list[str] = []
+    for name, agent in config.agents.items():
+        if (adapter := ADAPTERS[agent.cli]).package:
+            packages.append(f"{adapter.package}@{adapter.tested or 'latest'}")
+            keys += adapter.keys or providers.key_names(providers.provider_of(agent.pinned(name).model))[:1]
     environment = jinja2.Environment(
         variable_start_string="<<", variable_end_string=">>", trim_blocks=True, keep_trailing_newline=True
     )
@@ -78,7 +67,7 @@ def workflow(project: Project, config: Config, target: str | None, source: str |
         command=COMMAND,
         target=target,
         source=source,
-        packages=list(dict.fromkeys(_AGENTS[agent.cli][0] for agent in agents)),
+        packages=list(dict.fromkeys(packages)),
         keys=list(dict.fromkeys(key for key in keys if key[0].isalpha())),
     )
     return project.checkout / WORKFLOW_FILES[forge], text
@@ -109,7 +98,7 @@ def still_to_do(text: str, config: Config) -> Iterator[str]:
             "Allow Actions to create pull requests, in the repository's settings. Drafts start no CI"
             " unless you also give it a token of your own as the secret ALF_TOKEN."
         )
-    if own := [name for name, agent in config.agents.items() if agent.cli not in _AGENTS]:
+    if own := [name for name, agent in config.agents.items() if not ADAPTERS[agent.cli].package]:
         yield f"Add a step that installs your own agents: {', '.join(own)}."
     yield f"Then label an issue {config.labels.ready}."
 

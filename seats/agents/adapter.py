@@ -1,9 +1,11 @@
 """The seam between the line and an agent CLI."""
 
-from collections.abc import Mapping
+import os
+from abc import ABC, abstractmethod
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, Protocol
+from typing import Any
 
 from seats.jobs.spec import Caps
 
@@ -52,28 +54,44 @@ class Presence:
     detail: str = ""  # how it is billed, or else the remedy
 
 
-class Adapter(Protocol):
-    program: str | None  # what to look for on PATH
-    vendor: str | None  # where the model's name does not tell
-    effort: str | None
-    takes_mcp: bool  # whether a role's servers can be given to it
-    obeys: tuple[str, ...]  # names of files that it takes as instructions, even as a judge
-    by_provider: bool  # whether it names a model `provider/model`
+class Adapter(ABC):
+    """All that the line knows of one CLI. No other package names one."""
+
+    program: str | None = None  # what to look for on PATH
+    package = ""  # on npm
+    tested = ""  # the version of it that a runner installs
+    keys: tuple[str, ...] = ()  # the variables that sign it in on a runner; by default its provider's key
+    homes: tuple[str, ...] = ()  # where its sign-in may lie, from `~` or a `$VARIABLE`
+    vendor: str | None = None  # where the model's name does not tell
+    effort: str | None = None
+    takes_mcp = True  # whether a role's servers can be given to it
+    obeys: tuple[str, ...] = ()  # names of files that it takes as instructions, even as a judge
+    by_provider = False  # whether it names a model `provider/model`
 
     @property
     def model(self) -> str | None:
         """What `init` pins."""
+        return None
 
     def behind(self, model: str) -> str:
         """The model that runs under this name, which the person's own settings may have given to another."""
+        return model
 
     def priced(self, model: str) -> bool | None:
         """Whether a call's cost will be known. None where that is up to the agent's own figures."""
+        return None
 
+    def hidden(self, writable: Collection[str]) -> Iterable[str]:
+        """What is kept from a job, whichever agent's, until that is granted its `writable` folders."""
+        return filter(os.path.isabs, (os.path.expanduser(os.path.expandvars(home)) for home in self.homes))
+
+    @abstractmethod
     def installed(self, agent: Agent) -> bool:
         """Quick: it starts no process."""
 
+    @abstractmethod
     def probe(self, agent: Agent) -> Presence:
         """Ask the CLI, offline, for its version and sign-in."""
 
+    @abstractmethod
     def launch(self, agent: Agent, request: Request) -> Launch: ...

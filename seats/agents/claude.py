@@ -67,11 +67,14 @@ _ERRORS: dict[object, Trouble] = {
 
 
 class Claude(Cli):
-    program: str | None = "claude"
-    vendor: str | None = "anthropic"
-    model: str | None = "opus"
-    effort: str | None = "high"
+    program = "claude"
+    vendor = "anthropic"
+    model = "opus"
+    effort = "high"
     package = "@anthropic-ai/claude-code"
+    tested = "2.1.358"
+    keys = ("ANTHROPIC_API_KEY",)
+    homes = ("~/.claude",)
 
     def behind(self, model: str) -> str:
         alias = model.casefold().removesuffix("[1m]")

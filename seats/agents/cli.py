@@ -10,7 +10,7 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
-from seats.agents.adapter import Agent, Presence
+from seats.agents.adapter import Adapter, Agent, Presence
 from seats.agents.prices import listed
 from seats.jobs.reader import Note, Reader, json_object
 from seats.jobs.spec import Report, Trouble
@@ -23,16 +23,7 @@ _SUBJECTS = ("command", "file_path", "filePath", "pattern", "path", "url")
 _REFUSALS = ("signed_out", "billing", "usage_limit", "conversation_lost")
 
 
-class Cli:
-    program: str | None
-    takes_mcp = True
-    obeys: tuple[str, ...] = ()
-    by_provider = False
-    package: str  # on npm
-
-    def behind(self, model: str) -> str:
-        return model
-
+class Cli(Adapter):
     def priced(self, model: str) -> bool | None:
         return listed(self.behind(model)) or None
 
@@ -44,7 +35,8 @@ class Cli:
             version = re.search(r"\d+\.\d\S*(?<!\.)", self.ask(agent, "--version").stdout)
             signed_in, detail = self.sign_in(agent)
         except FileNotFoundError:
-            return Presence(False, False, detail=f"install it: npm install -g {self.package}")
+            how = f"npm install -g {self.package}" if self.package else f"there is no {self.program} on PATH"
+            return Presence(False, False, detail=f"install it: {how}")
         except (OSError, subprocess.TimeoutExpired) as error:
             return Presence(False, False, detail=one_line(f"it does not run: {error}"))
         return Presence(True, signed_in, version[0] if version else "", detail)

@@ -64,11 +64,14 @@ _TOOLS = ("command_execution", "file_change", "mcp_tool_call", "web_search")
 
 
 class Codex(Cli):
-    program: str | None = "codex"
-    vendor: str | None = "openai"
-    model: str | None = "gpt-6.3-astra"
-    effort: str | None = "high"
+    program = "codex"
+    vendor = "openai"
+    model = "gpt-6.3-astra"
+    effort = "high"
     package = "@openai/codex"
+    tested = "0.177.4"
+    keys = ("CODEX_API_KEY",)
+    homes = ("~/.codex",)
 
     def priced(self, model: str) -> bool | None:
         return price(model, "openai", input_tokens=1) is not None

@@ -5,27 +5,13 @@ import time
 from collections.abc import Iterable
 from typing import Any
 
-from seats.agents.adapter import Agent, Launch, Presence, Request
+from seats.agents.adapter import Adapter, Agent, Launch, Presence, Request
 from seats.agents.schema import resembles, write_schema
 from seats.jobs.reader import Note, Reader, amount, json_object
 from seats.jobs.spec import Report
 
 
-class Command:
-    program: str | None = None
-    vendor: str | None = None
-    model: str | None = None
-    effort: str | None = None
-    takes_mcp = True  # they are its own affair
-    obeys: tuple[str, ...] = ()
-    by_provider = False
-
-    def behind(self, model: str) -> str:
-        return model
-
-    def priced(self, model: str) -> bool | None:
-        return None
-
+class Command(Adapter):
     def installed(self, agent: Agent) -> bool:
         if not agent.command:
             return False

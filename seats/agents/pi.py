@@ -37,11 +37,12 @@ def _folder() -> Path:
 
 
 class Pi(Cli):
-    program: str | None = "pi"
-    vendor: str | None = None
-    effort: str | None = "high"
+    program = "pi"
+    effort = "high"
     by_provider = True
     package = "@earendil-works/pi-coding-agent"
+    tested = "1.11.0"
+    homes = ("~/.pi", "$PI_CODING_AGENT_DIR")
 
     @property
     def model(self) -> str:

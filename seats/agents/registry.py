@@ -1,8 +1,8 @@
 """Every adapter, by the name that a configuration's `cli` gives it."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from functools import cache
-from importlib import import_module
+from pkgutil import resolve_name
 
 # Every command pays for these, and supervisors are forked with them loaded. The rest load when asked for.
 from seats.agents import claude, codex, command  # noqa: F401
@@ -24,8 +24,7 @@ _PLACES = {
 
 @cache
 def _adapter(name: str) -> Adapter:
-    module, _, kind = _PLACES[name].partition(":")
-    made: Adapter = getattr(import_module(f"seats.agents.{module}"), kind)()
+    made: Adapter = resolve_name(f"seats.agents.{_PLACES[name]}")()
     return made
 
 
@@ -41,3 +40,8 @@ class _Adapters(Mapping[str, Adapter]):
 
 
 ADAPTERS: Mapping[str, Adapter] = _Adapters()
+
+
+def sign_ins(writable: Collection[str]) -> list[str]:
+    """Every agent's folders that may hold one. A job is granted its own afterwards."""
+    return [place for adapter in ADAPTERS.values() for place in adapter.hidden(writable)]

@@ -36,7 +36,6 @@ _IN_HOME = (
     *(".gradle/gradle.properties", ".composer/auth.json"),
     *(".pypirc", ".gem/credentials", ".cargo/credentials", ".cargo/credentials.toml"),
     *(".terraform.d/credentials.tfrc.json", ".mozilla", ".thunderbird", ".bash_history", ".zsh_history"),
-    *(".claude", ".codex", ".gemini", ".pi", ".copilot", ".factory"),  # but from the agent that it belongs to
     *("Library/Cookies", "Library/Application Support/Google", "Library/Application Support/Firefox"),
 )
 _IN_XDG = {

@@ -4,11 +4,12 @@ import glob
 import hashlib
 import os
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from seats import files
+from seats.agents.registry import sign_ins
 from seats.sandbox.credentials import read, redact, xdg
 from seats.sandbox.policy import Policy
 
@@ -24,11 +25,6 @@ _IN_HOME = (
     *(".profile", ".bash_profile", ".bashrc", ".zshenv", ".zprofile", ".zshrc"),
     *(".yarnrc", ".yarnrc.yml", ".cargo/config.toml", ".pip/pip.conf"),
 )
-_AGENT_HOMES = {
-    **dict.fromkeys(("COPILOT_HOME", "KIMI_CODE_HOME", "PI_CODING_AGENT_DIR"), ""),
-    "GEMINI_CLI_HOME": ".gemini",
-    "FACTORY_HOME_OVERRIDE": ".factory",
-}
 
 
 @dataclass
@@ -43,17 +39,8 @@ def copies_folder(policy: Policy) -> str:
     return f"{policy.private}.settings"
 
 
-def agent_stores(policy: Policy) -> Iterator[str]:
-    """Agents' folders that hold a sign-in. An agent's own job is granted its folder afterwards."""
-    yield from map(os.path.expanduser, ("~/.kimi", "~/.kimi-code"))
-    for variable, name in _AGENT_HOMES.items():
-        if os.path.isabs(place := os.environ.get(variable, "")):
-            yield os.path.join(place, name)
-    yield (opencode := f"{xdg('XDG_DATA_HOME', '.local/share')}/opencode")
-    if (
-        os.path.normpath(opencode) not in policy.writable
-    ):  # its settings may hold keys, and it only reads them
-        yield f"{xdg('XDG_CONFIG_HOME', '.config')}/opencode"
+def agent_stores(policy: Policy) -> list[str]:
+    return sign_ins(policy.writable)
 
 
 def clean_settings(policy: Policy) -> Settings:

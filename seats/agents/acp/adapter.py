@@ -10,6 +10,7 @@ from typing import Any
 
 from seats.agents.acp.order import Order
 from seats.agents.acp.reader import AcpReader
+from seats.agents.acp.records import Record
 from seats.agents.adapter import Agent, Launch, Presence, Request
 from seats.agents.cli import Cli, own_files, variables
 from seats.agents.command import Command
@@ -22,24 +23,16 @@ _START = (
 
 
 class Acp(Cli):
-    program: str | None = None
-    vendor: str | None = None
-    effort: str | None = None
-
     passed: tuple[str, ...] = ()  # the beginnings of its variables' names, keys included
     fixed: dict[str, str] = {}
     protected: tuple[str, ...] = ()  # in its folder
     unpacked: tuple[str, ...] = ()  # likewise, once it has made them itself
     mode: str | None = None  # the one in which it asks before it acts
-    record: str | None = None  # a class in `records`
+    record: type[Record] | None = None
     bills = True  # whether it may give a cost of its own, and not just tokens
     retries = ""  # finds, on its stderr, an error that it would retry for ever
     # What in a seat it would run or be configured by, whatever it is told. None if it can be told not to.
     heeds: tuple[str, ...] | None = ()
-
-    @property
-    def model(self) -> str | None:
-        return None
 
     def priced(self, model: str) -> bool | None:
         return super().priced(model) or (None if self.bills else False)
@@ -80,7 +73,7 @@ class Acp(Cli):
             lobby=str(lobby),
             # Instructions give a builder no new rights, but through them it could steer its judge.
             shuns=[] if self.heeds is None else list(self.heeds) if request.writes else ["."],
-            record=[self.record, str(folder)] if self.record else None,
+            record=[f"{self.record.__module__}:{self.record.__name__}", str(folder)] if self.record else None,
         )
         bridge = [sys.executable, "-I", "-c", _START, _import_path(), json.dumps(asdict(order))]
         made = (name for name in self.unpacked if folder and (folder / name).exists())

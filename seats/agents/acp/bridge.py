@@ -13,6 +13,7 @@ import sys
 import tempfile
 from difflib import get_close_matches
 from pathlib import Path
+from pkgutil import resolve_name
 from typing import Any, cast
 
 import acp
@@ -20,9 +21,9 @@ from acp import schema
 from acp.connection import StreamDirection, StreamEvent
 from pydantic import ValidationError
 
-from seats.agents.acp import records
 from seats.agents.acp.calls import Call, Calls, arguments, describe
 from seats.agents.acp.order import Order
+from seats.agents.acp.records import Record
 from seats.agents.prose import envelope_in
 from seats.text import one_line
 
@@ -51,7 +52,7 @@ class Bridge:
         self._order, self._seat, self._calls = order, os.getcwd(), Calls()
         away = any(os.path.lexists(path) for path in order.shuns)
         self._cwd = order.lobby if away else self._seat
-        self._record: records.Record | None = None
+        self._record: Record | None = None
         self._prompted = False  # before that, what comes is the replay of earlier calls
         self._answer: dict[str, Any] = {}
         self._untold: list[str] = []  # the reasons for this turn's refusals
@@ -96,8 +97,8 @@ class Bridge:
         for category, value in order.options.items():
             opened = await self._choose(agent, session, opened, category, value) or opened
         if order.record:
-            self._record = getattr(records, order.record[0])(order.record[1], session)
-            list(cast(records.Record, self._record).news())  # earlier calls have paid for these
+            self._record = resolve_name(order.record[0])(order.record[1], session)
+            list(cast(Record, self._record).news())  # earlier calls have paid for these
         if can and can.load_session:
             emit({"conversation": {"id": session, "cwd": self._cwd}})
         return str(session)

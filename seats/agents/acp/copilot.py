@@ -7,17 +7,40 @@ from typing import Any
 
 from seats import files
 from seats.agents.acp.adapter import Acp
+from seats.agents.acp.records import Entry, LinesRecord
 from seats.agents.adapter import Agent, Request
 from seats.agents.cli import by_key, by_subscription, option, state_folder
+from seats.agents.prices import tokens
 
 _TOKEN = "COPILOT_GITHUB_TOKEN"
 
 
+class CopilotRecord(LinesRecord):
+    patterns = ("session-state/{id}/events.jsonl",)
+
+    def entry(self, event: dict[str, Any]) -> Entry | None:
+        match event:
+            case {"type": "session.usage_record", "id": key, "data": {"usage": used}}:
+                read, written = used.get("cacheReadTokens", 0), used.get("cacheWriteTokens", 0)
+                new = used["inputTokens"] - read - written
+                return Entry(key, used["model"], tokens(new, read, written, used["outputTokens"]))
+            case {
+                "type": "session.error",
+                "id": key,
+                "data": error,
+            }:  # the protocol has it as the model's words
+                return Entry(key, error=error["message"], status=error.get("statusCode"))
+        return None
+
+
 class Copilot(Acp):
-    program: str | None = "copilot"
+    program = "copilot"
     model = "gpt-5.4"
-    effort: str | None = "high"
+    effort = "high"
     package = "@github/copilot"
+    tested = "1.0.102"
+    keys = (_TOKEN,)
+    homes = ("~/.copilot", "$COPILOT_HOME")
 
     passed = ("COPILOT_PROVIDER_", "COPILOT_GH_HOST")
     fixed = {"COPILOT_ALLOW_ALL": "false"}
@@ -26,7 +49,7 @@ class Copilot(Acp):
         *("copilot-instructions.md", "agents", "extensions", "hooks", "instructions", "skills"),
     )
     unpacked = ("installed-plugins",)
-    record = "CopilotRecord"
+    record = CopilotRecord
     bills = False
     heeds = (
         *(f".github/{name}" for name in ("agents", "copilot", "extensions", "hooks", "lsp.json", "mcp.json")),

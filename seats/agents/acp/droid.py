@@ -1,18 +1,35 @@
 """Factory Droid."""
 
+import json
 import os
+from collections.abc import Iterator
+from glob import escape
 from pathlib import Path
 
 from seats.agents.acp.adapter import Acp
+from seats.agents.acp.records import Entry, Record
 from seats.agents.adapter import Agent, Request
 from seats.agents.cli import by_key, by_subscription, setting, settings_in, state_folder
+from seats.agents.prices import tokens
+
+
+class DroidRecord(Record):
+    def entries(self) -> Iterator[Entry]:
+        for path in self.folder.glob(f"sessions/*/{escape(self.session)}.settings.json"):
+            kept = json.loads(path.read_bytes())
+            used = kept.get("inclusiveTokenUsage") or kept["tokenUsage"]
+            new, read, written = (used[f"{name}Tokens"] for name in ("input", "cacheRead", "cacheCreation"))
+            yield Entry("total", kept["model"], tokens(new, read, written, used["outputTokens"]))
 
 
 class Droid(Acp):
-    program: str | None = "droid"
+    program = "droid"
     model = "gpt-5.6-sol"
-    effort: str | None = "high"
+    effort = "high"
     package = "droid"
+    tested = "0.215.0"
+    keys = ("FACTORY_API_KEY",)
+    homes = ("~/.factory", "$FACTORY_HOME_OVERRIDE/.factory")
     obeys = ("agents.md", "claude.md", "design.md", "skill.md")  # those on the way to any file that it reads
 
     passed = ("FACTORY_API_",)
@@ -23,7 +40,7 @@ class Droid(Acp):
     )
     unpacked = ("bin", "droids", "plugins/cache", "plugins/installed_plugins.json")
     mode = "normal"
-    record = "DroidRecord"
+    record = DroidRecord
     bills = False
     heeds = (".factory",)
 

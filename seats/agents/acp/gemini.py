@@ -4,11 +4,14 @@ import json
 import os
 import re
 from pathlib import Path
+from typing import Any
 
 from seats import files
 from seats.agents.acp.adapter import Acp
+from seats.agents.acp.records import Entry, LinesRecord
 from seats.agents.adapter import Agent, Request
 from seats.agents.cli import by_key, by_subscription, option, settings_in, state_folder, variables
+from seats.agents.prices import tokens
 from seats.sandbox.credentials import read
 
 _NEVER = ("enter_plan_mode", "ask_user", "save_memory")
@@ -17,11 +20,24 @@ _ALIASES = ("auto", "pro", "flash", "flash-lite")  # its records name the model 
 _SIGN_IN = ("GEMINI_API_KEY", "GOOGLE_API_KEY", "GOOGLE_CLOUD_PROJECT", "GOOGLE_CLOUD_LOCATION")
 
 
+class GeminiRecord(LinesRecord):
+    patterns = ("tmp/*/chats/session-*-{id:.8}.jsonl", "tmp/*/chats/{id}/*.jsonl")
+
+    def entry(self, event: dict[str, Any]) -> Entry | None:
+        if not (used := event.get("tokens")):
+            return None
+        read, output = used["cached"], used["output"] + used["thoughts"]
+        return Entry(event["id"], event["model"], tokens(used["input"] - read, read, 0, output))
+
+
 class Gemini(Acp):
-    program: str | None = "gemini"
-    vendor: str | None = "google"
+    program = "gemini"
+    vendor = "google"
     model = "pro"  # its alias for the best that the account may use
     package = "@google/gemini-cli"
+    tested = "0.72.0"
+    keys = ("GEMINI_API_KEY",)
+    homes = ("~/.gemini", "$GEMINI_CLI_HOME/.gemini")
     takes_mcp = False  # only in a folder that it trusts, whose settings it then obeys
 
     passed = ("GEMINI_API_", "GOOGLE_GEMINI_", "GOOGLE_GENAI_")
@@ -36,7 +52,7 @@ class Gemini(Acp):
         *("agents", "commands", "extensions", "hooks", "policies", "skills"),
     )
     unpacked = ("tmp/bin",)
-    record = "GeminiRecord"
+    record = GeminiRecord
     bills = False
     heeds = None
 

@@ -5,8 +5,10 @@ from pathlib import Path
 from typing import Any
 
 from seats.agents.acp.adapter import Acp
+from seats.agents.acp.records import Entry, LinesRecord
 from seats.agents.adapter import Agent, Request
 from seats.agents.cli import by_key, by_subscription, setting, settings_in, state_folder
+from seats.agents.prices import tokens
 
 _BY_VARIABLE = "KIMI_MODEL_NAME"  # with it, the environment describes the model, and not its settings
 _KEY = "KIMI_MODEL_API_KEY"
@@ -15,10 +17,25 @@ _NEVER = ("AskUserQuestion", "AgentSwarm", "CreateGoal", "CronCreate", "EnterPla
 _BUILDING = ("Bash", "Edit", "Write", "Agent", "FetchURL", "WebSearch")
 
 
+class KimiRecord(LinesRecord):
+    patterns = ("sessions/*/{id}/agents/*/wire.jsonl",)
+
+    def entry(self, event: dict[str, Any]) -> Entry | None:
+        match event:
+            case {"event": {"type": "step.end", "uuid": key, "model": model, "usage": used}}:
+                counts = (used[name] for name in ("inputOther", "inputCacheRead", "inputCacheCreation"))
+                new, read, written = counts
+                return Entry(key, model, tokens(new, read, written, used["output"]))
+        return None
+
+
 class Kimi(Acp):
-    program: str | None = "kimi"
-    vendor: str | None = "moonshot"
+    program = "kimi"
+    vendor = "moonshot"
     package = "@moonshot-ai/kimi-code"
+    tested = "2.11.1"
+    keys = (_KEY, "KIMI_MODEL_BASE_URL")
+    homes = ("~/.kimi", "~/.kimi-code", "$KIMI_CODE_HOME")
 
     passed = ("KIMI_API_KEY", "KIMI_MODEL_")
     fixed = {
@@ -29,7 +46,7 @@ class Kimi(Acp):
     protected = ("config.toml", "mcp.json", "AGENTS.md", "agents", "hooks", "plugins", "skills")
     unpacked = ("bin",)
     mode = "default"
-    record = "KimiRecord"
+    record = KimiRecord
     bills = False
     heeds = (".kimi-code", ".agents/agents", ".mcp.json")
 

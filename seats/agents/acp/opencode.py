@@ -3,13 +3,18 @@
 import json
 import os
 import secrets
+import sqlite3
+from collections.abc import Collection, Iterator
+from contextlib import closing
 from pathlib import Path
 from typing import Any
 
 from seats.agents import providers
 from seats.agents.acp.adapter import Acp
+from seats.agents.acp.records import Entry, Record
 from seats.agents.adapter import Agent, Request
 from seats.agents.cli import by_key, setting, settings_in, state_folder
+from seats.agents.prices import tokens
 from seats.jobs.reader import json_object
 
 _READING = ("read", "grep", "glob", "list", "todowrite", "external_directory")
@@ -17,11 +22,33 @@ _BUILDING = {"bash": "ask", "edit": "allow", "webfetch": "allow"}  # asking brin
 _ROLE = "alf-tui"  # an agent of its own, since the person's may have other permissions
 
 
+class OpenCodeRecord(Record):
+    _MESSAGES = """
+        SELECT id, time_updated, data FROM message WHERE time_updated >= ?2
+        AND session_id IN (SELECT id FROM session WHERE id = ?1 OR parent_id = ?1) ORDER BY time_updated
+    """
+    _since = 0
+
+    def entries(self) -> Iterator[Entry]:
+        for path in self.folder.glob("opencode*.db"):
+            with closing(sqlite3.connect(f"{path.as_uri()}?mode=ro", uri=True, timeout=0.1)) as store:
+                rows = store.execute(self._MESSAGES, (self.session, self._since)).fetchall()
+            for key, self._since, text in rows:
+                message = json.loads(text)
+                if used := message.get("tokens"):
+                    cache, error = used["cache"], message.get("error", {}).get("data", {})
+                    output = used["output"] + used["reasoning"]
+                    counts = tokens(used["input"], cache["read"], cache["write"], output)
+                    said, status = error.get("message", ""), error.get("statusCode")
+                    yield Entry(key, message["modelID"], counts, message["cost"], said, status)
+
+
 class OpenCode(Acp):
-    program: str | None = "opencode"
-    effort: str | None = "high"
+    program = "opencode"
+    effort = "high"
     by_provider = True
     package = "opencode-ai"
+    tested = "1.19.5"
 
     passed = ("OPENCODE_API_KEY", "OPENCODE_AUTH_CONTENT")
     fixed = {
@@ -30,7 +57,7 @@ class OpenCode(Acp):
     }
     protected = ("bin",)
     mode = _ROLE
-    record = "OpenCodeRecord"
+    record = OpenCodeRecord
     retries = r'message="stream error".* small=false .*error\.error="(.*)"'
     heeds = (".opencode", "opencode.json", "opencode.jsonc")  # their plugins run despite every switch
 
@@ -41,6 +68,11 @@ class OpenCode(Acp):
     def behind(self, model: str) -> str:
         provider, _, name = model.partition("/")
         return setting(self._settings(), "provider", provider, "models", name, "id") or model
+
+    def hidden(self, writable: Collection[str]) -> Iterator[str]:
+        yield str(self.folder())
+        if str(self.folder()) not in writable:  # its settings may hold keys, and it only reads them
+            yield str(self._config_folder())
 
     def folder(self) -> Path:
         return state_folder("XDG_DATA_HOME", ".local/share") / "opencode"

@@ -13,4 +13,4 @@ class Order:
     options: dict[str, str]  # the session's, by the protocol's category
     lobby: str  # an empty folder, to start in where the seat would configure the CLI
     shuns: list[str]  # the paths in the seat that would; `.` is any seat
-    record: list[str] | None  # the name of a class in `records`, and the CLI's folder
+    record: list[str] | None  # its `Record` as `module:Class`, and the CLI's folder
