@@ -1,10 +1,6 @@
 """From the configuration and `origin` to a forge. The hosted ones are imported only when chosen."""
 
-import os
-from pathlib import Path
 from typing import TYPE_CHECKING
-
-import yaml
 
 from alf_tui.branches.trunk import Trunk
 from alf_tui.config.schema import Config
@@ -14,6 +10,7 @@ from alf_tui.forges.forge import Forge
 from alf_tui.forges.inbox import Inbox
 from alf_tui.forges.local import LocalForge
 from alf_tui.forges.origin import origin_of
+from alf_tui.forges.registry import HOSTS, host_class
 from alf_tui.project import CONFIG, Project
 from alf_tui.store.database import Store
 from alf_tui.store.facts import Facts
@@ -26,14 +23,7 @@ if TYPE_CHECKING:
 def forge_name(repository: Repository, configured: str | None) -> str:
     if configured or not (origin := origin_of(repository)):
         return configured or "local"
-    if origin.host == "github.com" or origin.host in _known_to_gh():
-        return "github"
-    if os.environ.get("GITEA_TOKEN"):
-        from alf_tui.forges.hosted.gitea import is_gitea
-
-        if is_gitea(origin):
-            return "gitea"
-    return "local"
+    return next((name for name in HOSTS if host_class(name).serves(origin)), "local")
 
 
 def open_forge(repository: Repository, config: Config, trunk: Trunk, store: Store) -> Forge:
@@ -64,23 +54,4 @@ def open_host(repository: Repository, config: Config, store: Store | None = None
             f"`forge: {name}` needs a remote `origin` with an address like https://HOST/OWNER/NAME. "
             f"Add one, or set `forge: local` in {CONFIG}."
         )
-    vouched = Facts(store, "vouched") if store else None
-    if name == "github":
-        from alf_tui.forges.hosted.github import GitHub
-
-        return GitHub(origin, config.poll, config.bots, vouched)
-    from alf_tui.forges.hosted.gitea import Gitea
-
-    return Gitea(origin, config.poll, config.bots, vouched)
-
-
-def _known_to_gh() -> set[str]:
-    """From its files. `gh auth token` would claim every host once GH_ENTERPRISE_TOKEN is set."""
-    settings = Path(os.environ.get("XDG_CONFIG_HOME") or Path.home() / ".config")
-    try:
-        hosts = yaml.safe_load(
-            Path(os.environ.get("GH_CONFIG_DIR") or settings / "gh", "hosts.yml").read_text()
-        )
-    except (OSError, ValueError, yaml.YAMLError):
-        hosts = None
-    return {str(host).lower() for host in [*(hosts or ()), os.environ.get("GH_HOST", "")]}
+    return host_class(name)(origin, config.poll, config.bots, Facts(store, "vouched") if store else None)

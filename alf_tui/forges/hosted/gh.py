@@ -1,11 +1,14 @@
-"""One request through the person's own `gh`, which holds the sign-in."""
+"""The person's own `gh`, which holds the sign-in and makes each request."""
 
 import json
 import os
 import re
 import subprocess
 from collections.abc import Mapping
+from pathlib import Path
 from typing import Any
+
+import yaml
 
 from alf_tui.errors import UsageError
 from alf_tui.forges.hosted.wire import DEADLINE, Answer
@@ -13,6 +16,18 @@ from alf_tui.project import CONFIG
 
 _DECORATING = ("CLICOLOR_FORCE", "GH_FORCE_TTY", "GH_DEBUG", "DEBUG")
 _NOT_SIGNED_IN = 4
+
+
+def known_hosts() -> set[str]:
+    """From its files. `gh auth token` would claim every host once GH_ENTERPRISE_TOKEN is set."""
+    settings = Path(os.environ.get("XDG_CONFIG_HOME") or Path.home() / ".config")
+    try:
+        hosts = yaml.safe_load(
+            Path(os.environ.get("GH_CONFIG_DIR") or settings / "gh", "hosts.yml").read_text()
+        )
+    except (OSError, ValueError, yaml.YAMLError):
+        hosts = None
+    return {str(host).lower() for host in [*(hosts or ()), os.environ.get("GH_HOST", "")]}
 
 
 def send(host: str, method: str, path: str, body: Any, headers: Mapping[str, str]) -> Answer:

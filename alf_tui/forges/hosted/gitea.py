@@ -9,10 +9,8 @@ from dataclasses import replace
 from email.utils import parsedate_to_datetime
 from functools import cached_property
 from itertools import count
-from typing import Any, Literal
+from typing import TYPE_CHECKING, Any, Literal
 from urllib.parse import quote, urlsplit
-
-import httpx
 
 from alf_tui.errors import Delayed, UsageError
 from alf_tui.forges.forge import CiCheck
@@ -35,6 +33,9 @@ from alf_tui.forges.origin import Origin
 from alf_tui.project import CONFIG
 from alf_tui.store.facts import Facts
 
+if TYPE_CHECKING:
+    import httpx  # slow to load, and `serves` is asked of every `origin` that is not on GitHub
+
 _CLOSES = re.compile(r"(?<![^\s(\[])(?:close[sd]?|fix(?:e[sd])?|resolve[sd]?):? +#(\d+)\b", re.I)
 _DROPPED = re.compile(r"(?:.*/)?(?:won'?t[ -]?(?:fix|do)|not[ -]planned|duplicate|invalid|abandoned)", re.I)
 _CI: dict[str, Literal["passed", "failed", "pending"] | None] = {
@@ -52,8 +53,10 @@ def _site(origin: Origin) -> str:
     return given if urlsplit(given).hostname == origin.host else origin.site
 
 
-def is_gitea(origin: Origin) -> bool:
+def _is_gitea(origin: Origin) -> bool:
     """Asked without the token."""
+    import httpx
+
     try:
         answer = httpx.get(f"{_site(origin)}/api/v1/version", timeout=10)
         if answer.is_server_error:
@@ -84,8 +87,14 @@ class Gitea(Host):
         self._changes, self._since = 0, 0.0
         self._details: dict[int, tuple[str, list[str], list[Act]]] = {}
 
+    @staticmethod
+    def serves(origin: Origin) -> bool:
+        return bool(os.environ.get("GITEA_TOKEN")) and _is_gitea(origin)
+
     @cached_property
-    def _client(self) -> httpx.Client:
+    def _client(self) -> "httpx.Client":
+        import httpx
+
         token = os.environ.get("GITEA_TOKEN", "").strip()
         if not re.fullmatch(r"[!-~]+", token):
             raise UsageError(
@@ -96,6 +105,8 @@ class Gitea(Host):
         return httpx.Client(base_url=f"{_site(self.origin)}/api/v1/", headers=headers, timeout=DEADLINE)
 
     def _send(self, method: str, path: str, body: Any, headers: Mapping[str, str]) -> Answer:
+        import httpx
+
         try:
             answer = self._client.request(method, path, json=body, headers=headers)
         except httpx.HTTPError as error:

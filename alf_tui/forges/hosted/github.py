@@ -105,6 +105,10 @@ class GitHub(Host):
         )
         self._lacks: set[str] = set()
 
+    @staticmethod
+    def serves(origin: Origin) -> bool:
+        return origin.host == "github.com" or origin.host in gh.known_hosts()
+
     def _me(self) -> str:
         # A workflow's own token is no user's, and may not ask who it is.
         user = self.wire.get("user", ok=(403,) if os.environ.get("GITHUB_ACTIONS") else ())

@@ -218,6 +218,11 @@ class Host(ABC):
         repo, _, number = id.rpartition("#")
         return repo or self.origin.repo, int(number)
 
+    @staticmethod
+    @abstractmethod
+    def serves(origin: Origin) -> bool:
+        """Whether `origin` is on such a host. With no sign-in for one, it makes no request."""
+
     @abstractmethod
     def _writers(self) -> Collection[str]: ...
 
