@@ -63,7 +63,8 @@ def command(
 def _on_a_runner(project: "Project", options: "Options") -> None:
     """A park is on its issue, and would otherwise fail every scheduled job until it is seen to."""
     from alf_tui.forges.targets import on_a_forge
-    from alf_tui.workflows.line import WORKFLOWS, lock
+    from alf_tui.workflows.line import lock
+    from alf_tui.workflows.registry import WORKFLOWS
     from alf_tui.workflows.runner.shift import shift
 
     if options.target:

@@ -20,7 +20,7 @@ def command(file: str | None, yes: bool) -> None:
     from alf_tui.project import Project
     from alf_tui.store.database import Store
     from alf_tui.workflows import own
-    from alf_tui.workflows.line import WORKFLOWS
+    from alf_tui.workflows.registry import WORKFLOWS
 
     store = Store(Project.find())
     sources = [each for each in own.sources(store.project) if not file or each.path.stem == Path(file).stem]

@@ -20,22 +20,7 @@ from alf_tui.forges.targets import absolute
 from alf_tui.project import CONFIG, Project
 from alf_tui.store.database import Store
 from alf_tui.store.tasks import TaskRow
-from alf_tui.workflows import (
-    approval,
-    docs,
-    guardian,
-    intake,
-    notify,
-    preview,
-    repair,
-    request,
-    retro,
-    review,
-    runner,
-    tasks,
-    ticket,
-    verify,
-)
+from alf_tui.workflows import approval, docs, notify, registry
 from alf_tui.workflows.own import OwnWorkflows
 from alf_tui.workflows.request.filing import SpecWatcher
 from alf_tui.workflows.tasks.listing import listed, unknown_tasks
@@ -45,34 +30,16 @@ from alf_tui.workflows.ticket.watch_parks import ParkWatcher
 from alf_tui.workflows.ticket.watch_tickets import TicketWatcher
 from alf_tui.workflows.watch_map import MapWatcher
 
-WORKFLOWS = (
-    ticket.WORKFLOW,
-    approval.WORKFLOW,
-    request.WORKFLOW,
-    repair.WORKFLOW,
-    review.WORKFLOW,
-    *guardian.WORKFLOWS,
-    *tasks.WORKFLOWS,
-    *verify.WORKFLOWS,
-    *preview.WORKFLOWS,
-    *retro.WORKFLOWS,
-    *intake.WORKFLOWS,
-)
 # Plans after tickets, so that no edit reaches a ticket before it has withdrawn the plan's approval.
-WATCHERS: tuple[Callable[[Factory], Watcher], ...] = (
+_WATCHERS: tuple[Callable[[Factory], Watcher], ...] = (
     MapWatcher,
     DraftWatcher,
     SpecWatcher,
     TicketWatcher,
     approval.PlanWatcher,
     ParkWatcher,
-    guardian.ThreadWatcher,
     docs.DocsWatcher,
-    *verify.WATCHERS,
-    *preview.WATCHERS,
-    *retro.WATCHERS,
-    *intake.WATCHERS,
-    *runner.WATCHERS,
+    *registry.WATCHERS,
     lambda factory: partial(awaited, factory),
     TaskWatcher,
     lambda factory: notify.Notifier(factory.store),
@@ -101,11 +68,11 @@ def open_engine(project: Project, options: Options) -> Engine:
         if options.target:
             factory.targets.start(absolute(options.target, Path.cwd()))
         factory.fires = options.stay or options.tasks
-        own = OwnWorkflows(factory.store, factory.workflows, WORKFLOWS)
+        own = OwnWorkflows(factory.store, factory.workflows, registry.WORKFLOWS)
         if not own():  # else the task may be in a file that is not loaded, and the board says so
             for fault in unknown_tasks(factory.config, factory.workflows):
                 raise UsageError(fault)
-        watchers: list[Watcher] = [own, *(watcher(factory) for watcher in WATCHERS)]
+        watchers: list[Watcher] = [own, *(watcher(factory) for watcher in _WATCHERS)]
         engine = Engine(factory, options, watchers, held.release)
         failed.pop_all()
     return engine
@@ -114,7 +81,7 @@ def open_engine(project: Project, options: Options) -> Engine:
 def survey_tasks(project: Project) -> tuple[list[TaskRow], list[str]]:
     """The tasks, and what keeps any of them from running."""
     store, config, workflows = Store(project), load(project), Catalogue()
-    faults = OwnWorkflows(store, workflows, WORKFLOWS)() or list(unknown_tasks(config, workflows))
+    faults = OwnWorkflows(store, workflows, registry.WORKFLOWS)() or list(unknown_tasks(config, workflows))
     return listed(store, config, workflows), faults
 
 

@@ -19,6 +19,7 @@ from alf_tui.errors import UsageError
 from alf_tui.project import Project
 from alf_tui.store.database import Store
 from alf_tui.store.facts import Facts
+from alf_tui.workflows.registry import defined_in
 
 MAX_BYTES = 200_000
 _TRUSTED = "trusted"
@@ -75,22 +76,16 @@ def load(source: Source, others: Sequence[Workflow]) -> list[Workflow]:
         lines = [each.lineno for each in frames if each.filename == str(source.path)]
         line = lines[-1] if lines else getattr(error, "lineno", 1)
         raise UsageError(f"{source.name}, line {line}: {type(error).__name__}: {error}") from None
-    known = {id(each) for each in others}
-    found = {
-        id(each): each
-        for each in vars(module).values()
-        if isinstance(each, Workflow) and id(each) not in known
-    }
+    found = defined_in(module, others)
     if not found:
         raise UsageError(f"{source.name} defines no Workflow. End it with `WORKFLOW = Workflow(...)`.")
     taken = [each.name for each in others]
-    for workflow in found.values():
+    for workflow in found:
         for fault in _faults(workflow, taken):
             raise UsageError(f"{source.name}: the workflow {workflow.name} is refused: {fault}.")
         taken.append(workflow.name)
     return [
-        replace(each, edition=source.digest, prompts=[*each.prompts, source.path.parent])
-        for each in found.values()
+        replace(each, edition=source.digest, prompts=[*each.prompts, source.path.parent]) for each in found
     ]
 
 

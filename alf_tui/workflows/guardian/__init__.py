@@ -42,7 +42,6 @@ WORKFLOW = Workflow(
     flag=Flag.SWEEP,
     prompts=[Path(__file__).parent],
 )
-WORKFLOWS = (WORKFLOW, question.WORKFLOW)
 
 
 class ThreadWatcher:
@@ -65,3 +64,6 @@ class ThreadWatcher:
             and due(factory, targets)
         ):
             yield Start(NAME, f"{NAME}/s-{os.urandom(2).hex()}", Sweep(targets=targets))
+
+
+WATCHERS = (ThreadWatcher,)

@@ -3,7 +3,6 @@
 from alf_tui.workflows.intake.filing import source_of
 from alf_tui.workflows.intake.watch_reports import ReportWatcher
 
-__all__ = ["WATCHERS", "WORKFLOWS", "source_of"]
+__all__ = ["WATCHERS", "source_of"]
 
-WORKFLOWS = ()
 WATCHERS = (ReportWatcher,)

@@ -41,5 +41,5 @@ class RetroWatcher:
 _ENDS = {"traced": End("traced, and given to an agent"), "needless": End("nothing new to propose")}
 # It needs a seat only so that, of two that are asked for at once, the second sees the first's chore.
 _TRACE = Step("trace", Code(trace), _ENDS, needs="Retro", says="tracing leaks")
-WORKFLOWS = (Workflow("retro", Retro, [_TRACE], when=[PullMerged(by="line")], every=10, subject=""),)
+WORKFLOW = Workflow("retro", Retro, [_TRACE], when=[PullMerged(by="line")], every=10, subject="")
 WATCHERS = (RetroWatcher,)

@@ -62,5 +62,4 @@ WORKFLOW = Workflow(
     unpark="join",
     prompts=[Path(__file__).parent],
 )
-WORKFLOWS = (WORKFLOW, faults.WORKFLOW)
 WATCHERS = (OfferWatcher,)
