@@ -6,19 +6,15 @@ from pathlib import Path
 
 from alf_tui.errors import Delayed, SignedOut, UsageError
 from alf_tui.forges.forge import Forge
-from alf_tui.forges.names import claim_name
+from alf_tui.forges.names import Names, titles_of
 from alf_tui.forges.targets import open_target
 from alf_tui.forges.tracker import Tracker
 from alf_tui.store.database import Store
-from alf_tui.store.facts import Facts
-
-_TITLES = 200  # by which a moved target is known again
 
 
 class Targets:
     def __init__(self, store: Store, forge: Callable[[], Forge]) -> None:
-        self._store, self._forge = store, forge
-        self._facts, self._checkout = Facts(store, "target"), store.project.checkout
+        self._names, self._checkout, self._forge = Names(store), store.project.checkout, forge
         self._lock = threading.Lock()
         self._open: dict[str, Tracker] = {}
         self._elsewhere: dict[tuple[Path, str], Tracker] = {}
@@ -28,7 +24,6 @@ class Targets:
     def start(self, text: str) -> None:
         name, tracker = self._enrol(text)
         with self._lock:
-            self._open[name] = tracker
             self.started = {**self.started, tracker.target: (name, tracker)}
         self.on_start(tracker.target)
 
@@ -43,22 +38,17 @@ class Targets:
         titles = []
         try:
             listing = tracker.read()
-            titles = [f"{each.id} {each.title}" for each in (*listing.tickets, *listing.others)[:_TITLES]]
+            titles = titles_of((*listing.tickets, *listing.others))
         except SignedOut as error:
             raise UsageError(str(error)) from None
         except Delayed:
             pass  # the board will say so
         with self._lock:
-            name = claim_name(
-                self._store, tracker.name, tracker.home, tracker.target, None if tracker.hosted else titles
-            )
-            # From the checkout, so that they are the same tickets in another worktree, or after a move.
-            home, target = (
-                path.removeprefix(f"{self._checkout}/") for path in (tracker.home, tracker.target)
+            name = self._names.claim(
+                tracker.name, tracker.home, tracker.target, () if tracker.hosted else titles
             )
             if not (keep and name in self._open):
-                whole = self._facts.get(name)["target"] == home  # a folder outlives any one file in it
-                self._facts.set(name, {"home": home, "target": home if whole else target, "titles": titles})
+                self._names.update(name, tracker.home, tracker.target, titles)
                 self._open[name] = tracker
         return name, tracker
 
@@ -66,7 +56,7 @@ class Targets:
         """Also of a target from an earlier call, whose runs go on. Raises UsageError if it is gone."""
         with self._lock:
             if name not in self._open:
-                self._open[name] = open_target(self._facts.get(name)["target"], self._checkout, self._forge())
+                self._open[name] = open_target(self._names.target(name), self._checkout, self._forge())
             return self._open[name]
 
     def is_done(self, checkout: Path, target: str) -> bool:

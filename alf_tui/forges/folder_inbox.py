@@ -10,7 +10,7 @@ from alf_tui.errors import UsageError
 from alf_tui.forges.files import TicketFile, folder_slug, slug, ticket_files
 from alf_tui.forges.inbox import Entry, filed_as
 from alf_tui.forges.markup import digest, without_markers
-from alf_tui.forges.names import claim_name
+from alf_tui.forges.names import Names, titles_of
 from alf_tui.store.database import Store
 from alf_tui.store.facts import Facts
 from alf_tui.tickets import notes
@@ -149,8 +149,8 @@ class FolderInbox:
     def _entry(self, ticket: Parsed) -> Entry:
         if not self._name:
             home = str(self._folder)
-            titles = [f"{id} {each.parsed().title}" for id, each in list(self._read().items())[:200]]
-            self._name = claim_name(self._store, folder_slug(self._folder), home, home, titles)
+            titles = titles_of(each.parsed() for each in self._read().values())
+            self._name = Names(self._store).claim(folder_slug(self._folder), home, home, titles)
         return Entry(
             ticket.id,
             f"{self._name}/{ticket.id}",

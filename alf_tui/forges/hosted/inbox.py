@@ -18,7 +18,7 @@ from alf_tui.forges.hosted.polled import Polled
 from alf_tui.forges.hosted.tracker import IssueTracker
 from alf_tui.forges.inbox import Entry, filed_as
 from alf_tui.forges.markup import defuse, digest
-from alf_tui.forges.names import claim_name
+from alf_tui.forges.names import Names
 from alf_tui.store.database import Store
 from alf_tui.store.facts import Facts
 from seats.text import one_line
@@ -126,7 +126,7 @@ class IssueInbox:
     @cached_property
     def _name(self) -> str:
         tracker = IssueTracker(self._host, "")
-        return claim_name(self._store, tracker.name, tracker.home, tracker.target, None)
+        return Names(self._store).claim(tracker.name, tracker.home, tracker.target)
 
     def _entry(self, issue: Issue) -> Entry:
         with self._parsing:
