@@ -61,13 +61,17 @@ def on_screen(project: "Project", options: "Options", instead: str = "run TARGET
 
 def headless(project: "Project", options: "Options") -> "Board":
     """Run the engine, and tell of each row that moves on stderr."""
+    return _follow(project, _engine(project, options))
+
+
+def _follow(project: "Project", engine: "Engine") -> "Board":
     from concurrent.futures import ThreadPoolExecutor, wait
 
     from alf_tui.store.board import BoardReader
     from alf_tui.store.database import Store
     from alf_tui.store.notices import Terminal
 
-    engine, caught = _engine(project, options), threading.Event()
+    caught = threading.Event()
 
     def stop(number: int, _: object) -> None:
         # Ctrl-C ends the workers, with their work saved. Anything else leaves them to the next engine.
@@ -154,13 +158,15 @@ def see_through(begin: Callable[["Store"], str]) -> tuple["Store", str, "Board"]
     from alf_tui.store import runs
 
     store, board = _rows.read()
+    # The engine first. If it cannot start, no run is left asked for, to be paid for twice on the next try.
+    engine = None if board.running else _engine(store.project, Options())
     key = begin(store)
     while board.running:
         if runs.status(store, key) not in (None, runs.Status.ACTIVE):
             return store, key, _rows.read()[1]
         time.sleep(0.2)
         board = replace(board, running=board.line.running())
-    return store, key, headless(store.project, Options())
+    return store, key, _follow(store.project, engine or _engine(store.project, Options()))
 
 
 def _tell(board: "Board", told: dict[str, str]) -> dict[str, str]:

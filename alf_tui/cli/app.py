@@ -44,12 +44,17 @@ def _refuse_unless_on_a_forge(target: str, more: list[str]) -> None:
 
     from alf_tui.forges.targets import open_target
 
+    if target == "merge":
+        raise UsageError(
+            "The line never merges: you do. `alf-tui show KEY` prints a draft, and how to merge it."
+        )
     for word in get_close_matches(target, [*COMMANDS, *_ELSEWHERE], 1, 0.7):
         meant = shlex.join([_ELSEWHERE.get(word, word), *more])
         raise UsageError(f"{target} is neither a command nor a target. Did you mean `alf-tui {meant}`?")
     words = " ".join([target, *more])
     if re.fullmatch(r"\w+ [^/]+", words):
         raise UsageError(
-            f"That is no command or target. A request goes to `alf-tui plan {shlex.quote(words)}`."
+            f"{target} is neither a command nor a target. `alf-tui --help` lists the commands,"
+            f" and a request goes to `alf-tui plan {shlex.quote(words)}`."
         )
     open_target(target, Path.cwd())

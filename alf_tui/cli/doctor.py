@@ -116,10 +116,14 @@ def _forge(tried: "Trial") -> Line:
 
 
 def _sandbox(tried: "Trial") -> Iterator[Line]:
+    from seats.sandbox.bubblewrap import Bubblewrap
+
     sandbox = tried.factory.sandbox
     if sandbox.seals:
         yield from ((passed, f"{sandbox.name}: {text}") for passed, text in tried.sandbox())
     yield from ((None, f"sandbox {sandbox.name}: {gap}") for gap in sandbox.gaps())
+    if sandbox.name == "landlock" and (obstacle := Bubblewrap().obstacle()):
+        yield None, f"bubblewrap would close these gaps, but {obstacle}"
 
 
 def _agents(tried: "Trial", live: bool) -> Iterator[Line]:

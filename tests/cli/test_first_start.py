@@ -67,6 +67,15 @@ def test_a_check_that_needs_an_ignored_file_is_told_how_to_get_it(factory):
     assert "name ignored files under `copy:`" in factory.alf("init", expect=3).stdout
 
 
+def test_a_request_that_was_refused_is_not_planned_twice_on_the_next_try(factory):
+    factory.script("planner", "any", {"exit": 1, "raw": ""})
+    factory.write({".alf/config.yaml": "lanez: 1\n"})
+    factory.alf("plan", "Export loans", expect=2)
+    factory.configure()
+    factory.alf("plan", "Export loans", expect=3)
+    assert [row.title for row in factory.board().rows] == ["Export loans"]
+
+
 def test_clean_empties_the_code_maps_cache(factory):
     factory.commit({f"m{n}.py": "".join(f"def f{n}_{m}(): pass\n" for m in range(200)) for n in range(9)})
     before = factory.alf("map", "f3_7").stdout

@@ -71,6 +71,7 @@ def test_no_agent_installed(factory, monkeypatch, tmp_path):
         (["run", "#12"], "a forge's target"),
         (["baord"], "Did you mean `alf-tui board`?"),
         (["aprove", "1"], "Did you mean `alf-tui approve 1`?"),
+        (["merge", "1"], "The line never merges"),
         (["help"], "Did you mean `alf-tui --help`?"),
         (["Export", "loans"], "`alf-tui plan 'Export loans'`"),
         (["README.md", ".git"], "takes one target"),
