@@ -10,7 +10,7 @@ from seats.text import printable
 
 
 @click.command("trust")
-@click.argument("file", required=False)
+@click.argument("file", required=False, type=click.Path(), help="One of them, as in tidy.py. Default: all.")
 @click.option("--yes", is_flag=True, help="Trust it without being shown it or asked.")
 def command(file: str | None, yes: bool) -> None:
     """Let your own workflows in .alf/workflows/ run, exactly as they read now.
