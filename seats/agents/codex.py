@@ -177,6 +177,8 @@ class CodexReader(EventReader):
     def stderr(self, line: str) -> Iterable[Note]:
         if self._id and f"no rollout found for thread id {self._id}" in line:
             self.fail("conversation_lost", line)
+        elif line.startswith("Error: Not logged in"):  # with no sign-in at all, it prints no event
+            self.fail("signed_out", line.removeprefix("Error: "))
         return super().stderr(line)
 
     def event(self, event: dict[str, Any]) -> Iterable[Note]:
