@@ -3,11 +3,12 @@
 import json
 import sys
 from collections.abc import Iterator, Sequence
+from functools import cache
 from typing import TYPE_CHECKING
 
 import click
 
-from alf_tui.errors import Exit
+from alf_tui.errors import Exit, UsageError
 from seats.text import one_line
 
 if TYPE_CHECKING:
@@ -40,7 +41,8 @@ def _as_json(ticket: "Ticket") -> dict[str, object]:
     return {
         "id": ticket.id,
         "title": ticket.title,
-        "ready": ticket.ready,
+        "ready": ticket.ready and not _aside(ticket),
+        **({"aside": _aside(ticket)} if _aside(ticket) else {}),
         "done": ticket.done,
         "blocked_by": ticket.blocked_by,
         "criteria": len(ticket.criteria),
@@ -49,17 +51,39 @@ def _as_json(ticket: "Ticket") -> dict[str, object]:
 
 
 def _verdict(ticket: "Ticket") -> str:
-    return "done" if ticket.done else "ready" if ticket.ready else "refused"
+    return "done" if ticket.done else "aside" if _aside(ticket) else "ready" if ticket.ready else "refused"
+
+
+def _aside(ticket: "Ticket") -> str:
+    """Why the line will not put it to the gate at all, as `workflows.ticket.intake.gate` decides."""
+    labels = ticket.traits.labels
+    spec = labels and ticket.text and _spec_label() in labels
+    return ticket.taken or ("a spec, which is planned and not built" if spec else "")
+
+
+@cache
+def _spec_label() -> str:
+    from alf_tui.config.load import load
+    from alf_tui.config.schema import Planning
+    from alf_tui.project import Project
+
+    try:
+        return load(Project.find()).planning.label.casefold()
+    except UsageError:  # this command needs neither a repository nor a configuration
+        return Planning().label
 
 
 def _listing(tickets: Sequence["Ticket"]) -> Iterator[str]:
-    colours = {"ready": "green", "refused": "red", "done": "bright_black"}
+    colours = {"ready": "green", "refused": "red", "done": "bright_black", "aside": "yellow"}
     width = max((len(ticket.id) for ticket in tickets), default=0)
     verdicts = [_verdict(ticket) for ticket in tickets]
     for ticket, verdict in zip(tickets, verdicts, strict=True):
         after = f"  (after {one_line(', '.join(ticket.blocked_by), 60)})" if ticket.blocked_by else ""
         flag = click.style(f"{verdict:<7}", fg=colours[verdict])
         yield f"{flag}  {ticket.id:>{width}}  {one_line(ticket.title, 80)}{after}"
+        if verdict == "aside":
+            yield f"{'':{width + 11}}{one_line(_aside(ticket))}"
         for problem in ticket.problems if verdict == "refused" else ():
             yield f"{'':{width + 11}}{problem.code}: {problem.message}"
-    yield "\n" + ", ".join(f"{verdicts.count(verdict)} {verdict}" for verdict in colours)
+    counted = (verdict for verdict in colours if verdict != "aside" or verdict in verdicts)
+    yield "\n" + ", ".join(f"{verdicts.count(verdict)} {verdict}" for verdict in counted)

@@ -5,8 +5,10 @@ import shutil
 
 import pytest
 
+from alf_tui.cli import ready
 from alf_tui.config import editors
 from alf_tui.config.load import load
+from alf_tui.tickets.ticket import Ticket
 from tests.support.factory import TARGET
 
 
@@ -82,3 +84,12 @@ def test_clean_empties_the_code_maps_cache(factory):
     assert "code map's cache is emptied" in factory.alf("clean").stdout
     assert "nothing to free" in factory.alf("clean").stdout
     assert "m3.py" in before and factory.alf("map", "f3_7").stdout == before
+
+
+def test_ready_sets_aside_what_the_line_would_not_put_to_the_gate(factory):
+    factory.write({f"{TARGET}/01-idea.md": "# Export\n\n**Labels:** idea\n\nMembers want their loans.\n"})
+    assert "refused" in factory.alf("ready", TARGET, expect=3).stdout
+    factory.configure(planning={"label": "Idea"})
+    assert "a spec, which is planned" in factory.alf("ready", TARGET).stdout
+    taken = Ticket("2", "Theirs", "", "Text", "", taken="assigned to somebody")
+    assert ready._as_json(taken).items() >= {"ready": False, "aside": taken.taken}.items()
