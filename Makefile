@@ -22,12 +22,13 @@ lint: .venv/installed
 
 # The measurements, beside the peers'. It needs npm, and takes a few minutes.
 bench: .venv/installed .tools/peers/toolong/installed
-	npm install --silent --no-audit --no-fund --no-package-lock --prefix .tools/peers @ai-hero/sandcastle@0.13.0
-	cp benchmarks/sandcastle.mjs .tools/peers/
+	npm install --silent --no-audit --no-fund --no-package-lock --prefix .tools/peers \
+		@ai-hero/sandcastle@0.13.0 js-tiktoken@1.0.21
+	cp benchmarks/*.mjs .tools/peers/
 	$(BIN)/python -m benchmarks
 
 bench-wide: .venv/installed
-	$(BIN)/python -m benchmarks wide
+	$(BIN)/python -m benchmarks wide growth
 
 # It needs an older Textual than ours, and so an environment of its own.
 .tools/peers/toolong/installed: | $(UV)
@@ -35,9 +36,10 @@ bench-wide: .venv/installed
 	$(UV) pip install -q --python $(@D) --compile-bytecode toolong==1.5.0
 	touch $@
 
-# The README's picture and the key reference. A test fails while either is out of date.
+# The README's picture, and the references of keys, commands and configuration. A test fails while one is out of date.
 screenshot: .venv/installed
 	$(BIN)/python -m tests.screens.manual
+	$(BIN)/python -m tests.docs.reference
 
 # The real programs that `test-real` drives.
 tools:

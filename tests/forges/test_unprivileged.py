@@ -9,6 +9,7 @@ from tests.support import loopback
 from tests.support.machine import OUTER, ROOT, missing, system
 
 
+@pytest.mark.real
 @pytest.mark.timeout(3600)
 def test_the_hosted_tests_pass_in_a_user_namespace():
     if loopback.namespace():

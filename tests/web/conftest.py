@@ -1,12 +1,14 @@
+from contextlib import nullcontext
+
 import pytest
 
-from tests.support import loopback
-from tests.support.hosts import UNPRIVILEGED
+from tests.support import loopback, machine
 
 
 @pytest.fixture(autouse=True)
 def only_loopback():
-    if not loopback.namespace():
-        pytest.skip(UNPRIVILEGED)
-    with loopback.inside():
+    """A browser must have no way out. The server alone asks for none."""
+    if not (loopback.namespace() or machine.quick):
+        pytest.skip("no privilege to make a network namespace for the browser")
+    with loopback.inside() if loopback.namespace() else nullcontext():
         yield
