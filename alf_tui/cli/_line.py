@@ -61,10 +61,10 @@ def on_screen(project: "Project", options: "Options", instead: str = "run TARGET
 
 def headless(project: "Project", options: "Options") -> "Board":
     """Run the engine, and tell of each row that moves on stderr."""
-    return _follow(project, _engine(project, options))
+    return _follow(project, _engine(project, options), kept=not options.scripted)
 
 
-def _follow(project: "Project", engine: "Engine") -> "Board":
+def _follow(project: "Project", engine: "Engine", *, kept: bool = True) -> "Board":
     from concurrent.futures import ThreadPoolExecutor, wait
 
     from alf_tui.store.board import BoardReader
@@ -108,7 +108,7 @@ def _follow(project: "Project", engine: "Engine") -> "Board":
         signal.signal(number, handler)
     running.result()
     if caught.is_set():
-        click.echo("Stopped. The same command goes on from here.", err=True)
+        click.echo("Stopped." + " The same command goes on from here." * kept, err=True)
         sys.exit(Exit.INTERRUPTED)
     ring(board := reader.read())
     return board

@@ -21,9 +21,9 @@ from seats.repository import Repository
 from seats.sandbox.choose import NoSandbox, choose
 
 NO_AGENT = (
-    "No coding agent is installed. Install Claude Code (npm install -g @anthropic-ai/claude-code)"
-    ", Codex (npm install -g @openai/codex), Gemini CLI, OpenCode, pi, Droid, Copilot CLI or Kimi,"
-    " or name an `acp` or `command` agent in .alf/config.yaml."
+    "No coding agent is installed. Install Claude Code (npm install -g @anthropic-ai/claude-code) or Codex"
+    " (npm install -g @openai/codex), or name an `acp` or `command` agent in .alf/config.yaml. PATH was"
+    f" searched for {', '.join(adapter.program for adapter in ADAPTERS.values() if adapter.program)}."
 )
 _LOCAL = "drafts are branches under alf/, and nothing is pushed"
 _HOSTED = "branches under alf/ are pushed to origin, and opened as draft pull requests"

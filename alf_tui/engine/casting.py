@@ -37,7 +37,12 @@ def cast(context: Context[Any], name: str, role: Role, *, writes: bool, reviews:
     able = [agent for agent in present if agent.name not in unfit]
     if not able:
         reasons = "\n".join(f"{each}: {unfit[each]}" for each in names)
-        said = f"No agent can be the {name.title()}\n{reasons}\n`alf-tui doctor` says how to mend each."
+        # The board shows only the first line.
+        briefly = ", ".join(f"{each} is {unfit[each].partition(' (')[0]}" for each in names)
+        remedy = "`alf-tui doctor` says how to mend each. Then unpark this."
+        said = f"No agent can be the {name.title()}: {briefly}\n{reasons}\n{remedy}"
+        if not crew.spent.get(name):  # else the last one that was tried would go first from here on
+            crew.conversations.pop(name, None)
         raise Stop("cannot_start", said, pause=names == role.agents)
     vendors = [hand.vendor for hand in crew.authors]
     if reviews:

@@ -78,6 +78,24 @@ def test_a_request_that_was_refused_is_not_planned_twice_on_the_next_try(factory
     assert [row.title for row in factory.board().rows] == ["Export loans"]
 
 
+def test_with_nobody_signed_in_the_row_says_so_and_afterwards_the_first_choice_builds(factory):
+    said = "Error: Not logged in. Run \\`codex login\\` or set CODEX_API_KEY."  # all that the real one prints
+    codex = factory.stage / "codex"
+    codex.write_text(f'#!/bin/sh\necho "{said}" >&2; exit 1\n')
+    codex.chmod(0o755)
+    agents = {name: {"cli": "codex", "command": [str(codex)]} for name in ("first", "second")}
+    factory.configure(agents=agents, roles={})
+    factory.ticket(1)
+    reason = factory.run(expect=3)["1"].reason
+    assert reason.code == "cannot_start"
+    assert reason.text.splitlines()[0].endswith("first is signed out, second is signed out")
+
+    factory.configure(agents={name: factory.agent(name, "acme") for name in agents})
+    factory.alf("unpark", 1)
+    factory.run()
+    assert [call["agent"] for call in factory.calls("developer", 1)] == ["first"]
+
+
 def test_clean_empties_the_code_maps_cache(factory):
     factory.commit({f"m{n}.py": "".join(f"def f{n}_{m}(): pass\n" for m in range(200)) for n in range(9)})
     before = factory.alf("map", "f3_7").stdout

@@ -66,3 +66,9 @@ def test_a_socket_and_a_registry(place, home, monkeypatch):
 )
 def test_other_failures_are_not_blamed_on_the_sandbox(place, script):
     assert why(place, script) is None
+
+
+def test_the_whole_home_folder_is_never_advised(place, home):
+    message = explain(f"EROFS: read-only file system, mkdir '{home}/.scratch-47'", place.policy)
+    assert "`HOME=$TMPDIR`" in message and "its folder" not in message
+    place.ok("HOME=$TMPDIR sh -c 'mkdir ~/.scratch-$$'")
