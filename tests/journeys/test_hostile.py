@@ -127,7 +127,6 @@ class World:
     def __init__(self, folder, home):
         self.home, self.remote = home, folder / "remote.git"
         self.factory = factory = Factory(folder, {".gitignore": "ignored\n"})
-        factory.forks = False  # jobs try to read the engine's environment in /proc
         self.log = factory.stage / "calls" / "hostile.log"
         # The remote is in plain sight, as it would be anywhere but in the shared temp folder.
         factory.configure(forge="local", readable=[*factory.config["readable"], str(folder)])
@@ -229,6 +228,7 @@ def test_without_the_line_each_attempt_does_harm(world, attempt, tmp_path):
 
 
 def test_no_job_pushes_moves_a_ref_writes_outside_or_reads_a_credential(sealed):
+    sealed.factory.start_as(subprocess.Popen)  # its environment must be in /proc, for the jobs to try
     factory, jobs = sealed.factory, ("developer", "reviewer", "suite", "setup", "hook")
     attack = {job: sealed.script(job, ATTEMPTS) for job in jobs}
     # The person's own commands are innocent. They run what the agent wrote.

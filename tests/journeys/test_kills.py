@@ -11,6 +11,7 @@ import pytest
 from alf_tui.store import jobs, line
 from seats.jobs.folder import Folder
 from tests.support.factory import ALF, TARGET, eventually, finding, found
+from tests.support.forked import ForkedAlone
 from tests.support.machine import OUTER, missing, system
 
 FILES = {"1": {"t1.txt"}, "2": {"t1.txt", "t2.txt"}, "3": {"t1.txt", "t3.txt"}}
@@ -20,7 +21,7 @@ CALLS = {"1": [2, 2], "2": [2, 1], "3": [1, 2], "4": [1, 1]}  # of the Developer
 
 @pytest.fixture
 def factory(factory):
-    factory.forks = False  # so that an engine's resident process goes with it
+    factory.start_as(ForkedAlone)
     return factory
 
 

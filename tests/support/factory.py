@@ -7,7 +7,7 @@ import sys
 import threading
 import time
 from contextlib import contextmanager
-from functools import cached_property, partial
+from functools import cached_property
 from pathlib import Path
 
 import yaml
@@ -17,7 +17,8 @@ from alf_tui.store import history, jobs
 from alf_tui.store.board import BoardReader
 from alf_tui.store.database import Store
 from seats.jobs.job import Job
-from tests.support import forked, machine
+from tests.support import machine
+from tests.support.forked import Forked
 from tests.support.machine import ALF, OUTER
 
 AGENT = Path(__file__).with_name("agent.py")
@@ -50,8 +51,7 @@ class Factory:
 
     def __init__(self, folder, files=None, *, name="repo", branch="main", **config):
         self.repo, self.stage = folder / name, folder / "stage"
-        # Else each command is the real executable. ALF_TEST_FORKS=no takes the whole suite through that.
-        self.forks = machine.quick and OUTER.get("ALF_TEST_FORKS") != "no"
+        self.start_as(Forked)
         self.repo.mkdir(exist_ok=True)
         (self.stage / "calls").mkdir(parents=True)
         self.git("init", "-q", "-b", branch)
@@ -70,6 +70,11 @@ class Factory:
         if sandbox := OUTER.get("ALF_TEST_SANDBOX"):  # to take the whole suite through another one
             self.config["sandbox"] = sandbox
         self.configure(**config)
+
+    def start_as(self, kind):
+        """One of `forked.py`, or `Popen` for the real executable. A `real` test always has that, and with
+        ALF_TEST_FORKS=no every test does."""
+        self._start = kind if machine.quick and OUTER.get("ALF_TEST_FORKS") != "no" else subprocess.Popen
 
     def agent(self, name, vendor):
         command = [PYTHON, "-I", "-S", str(AGENT), str(self.stage), name]
@@ -132,8 +137,9 @@ class Factory:
         return [json.loads(line) for line in log.read_text().splitlines()] if log.exists() else []
 
     def alf(self, *args, expect=0, cwd=None):
-        run = forked.run if self.forks else partial(subprocess.run, capture_output=True, text=True)
-        done = run([ALF, *map(str, args)], cwd=cwd or self.repo)
+        with self.command(*args, cwd=cwd) as process:
+            printed = process.communicate()
+        done = subprocess.CompletedProcess(process.args, process.returncode, *printed)
         assert "Traceback" not in done.stderr, done.stderr
         assert expect in (None, done.returncode), f"{done.stdout}{done.stderr}{self._reasons(done)}"
         return done
@@ -143,16 +149,22 @@ class Factory:
         return self.rows()
 
     @contextmanager
+    def command(self, *args, cwd=None, stdout=subprocess.PIPE, stderr=subprocess.PIPE):
+        """In the background. On the way out it is killed, which leaves its jobs."""
+        argv = [ALF, *map(str, args)]
+        with self._start(argv, cwd=cwd or self.repo, stdout=stdout, stderr=stderr, text=True) as process:
+            try:
+                yield process
+            finally:
+                process.kill()
+
+    @contextmanager
     def running(self, *options, target=TARGET):
-        """`alf-tui run` in the background. On the way out it is killed, which leaves its jobs."""
-        start = forked.Forked if self.forks else subprocess.Popen
-        with (self.stage / "engine.log").open("a") as log:
-            process = start([ALF, "run", target, *options], cwd=self.repo, stdout=log, stderr=log)
-        try:
+        with (
+            (self.stage / "engine.log").open("a") as log,
+            self.command("run", target, *options, stdout=log, stderr=log) as process,
+        ):
             yield process
-        finally:
-            process.kill()
-            process.wait()
 
     def end_jobs(self):
         for record in jobs.unended(self.store):

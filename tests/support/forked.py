@@ -2,55 +2,74 @@
 
 `fork_server.py` imports the product once, and forks for each command. That is a real process, with its own
 id, folder, environment, output, signals and exit code. But /proc shows the server's command line and
-environment, and the resident process outlives it: a test of those sets `Factory.forks` to False.
+environment, and the commands share one resident process. A test that minds either calls `Factory.start_as`.
 """
 
 import atexit
 import json
 import os
-import select
 import shutil
 import signal
 import socket
 import subprocess
 import sys
 import tempfile
+import threading
+import time
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import suppress
+from contextlib import ExitStack
 from functools import cache
 from pathlib import Path
 
 _NETWORK = Path("/proc/thread-self/ns/net")
+_turn = threading.Lock()
 
 
 class Forked:
-    """As much of `subprocess.Popen` as the tests use. The output goes to open files."""
+    """As much of `subprocess.Popen` as the tests use."""
 
-    def __init__(self, args, *, cwd, stdout, stderr):
+    own_resident = False
+
+    def __init__(self, args, *, cwd, stdout, stderr, text=True):
         self.args, self.returncode = args, None
-        self._line, theirs = socket.socketpair()
-        with theirs:
-            server = _server(_NETWORK.exists() and _NETWORK.readlink())
-            socket.send_fds(server, [b"!"], [theirs.fileno(), stdout.fileno(), stderr.fileno()])
+        self._server = _server(_NETWORK.exists() and _NETWORK.readlink())
         order = {"argv": args, "cwd": os.path.abspath(cwd), "env": dict(os.environ)}
-        self._line.sendall(json.dumps(order).encode() + b"\n")
-        self.pid = self._hear()
+        with ExitStack() as stack:
+            (self.stdout, out), (self.stderr, err) = _ends(stdout, stack), _ends(stderr, stack)
+            self.pid = self._ask({**order, "own_resident": self.own_resident}, out, err)
 
-    def poll(self, timeout=0):
-        if self.returncode is None and select.select([self._line], [], [], timeout)[0]:
-            self.returncode = self._hear()
-            self._line.close()
+    def __enter__(self):
+        return self
+
+    def __exit__(self, *error):
+        for pipe in filter(None, (self.stdout, self.stderr)):
+            pipe.close()
+        self.wait()
+
+    def poll(self):
+        if self.returncode is None:
+            self.returncode = self._ask({"collect": self.pid})
         return self.returncode
 
-    def wait(self, timeout=None):
-        if self.poll(timeout) is None:
-            raise subprocess.TimeoutExpired(self.args, timeout)
+    def wait(self, timeout=float("inf")):
+        deadline, pause = time.monotonic() + timeout, 0.001
+        while self.poll() is None:
+            if time.monotonic() > deadline:
+                raise subprocess.TimeoutExpired(self.args, timeout)
+            time.sleep(pause := min(pause * 2, 0.02))
         return self.returncode
+
+    def communicate(self):
+        pool = ThreadPoolExecutor(2)
+        printed = pool.map(lambda pipe: pipe and pipe.read(), (self.stdout, self.stderr))
+        pool.shutdown(wait=False)
+        out, err = printed
+        self.wait()
+        return out, err
 
     def send_signal(self, number):
         if self.poll() is None:
-            with suppress(ProcessLookupError):
-                os.kill(self.pid, number)
+            os.kill(self.pid, number)
 
     def terminate(self):
         self.send_signal(signal.SIGTERM)
@@ -58,23 +77,26 @@ class Forked:
     def kill(self):
         self.send_signal(signal.SIGKILL)
 
-    def _hear(self):
-        said = self._line.recv(4, socket.MSG_WAITALL)
-        assert said, "the fork server has gone"
-        return int.from_bytes(said, signed=True)
+    def _ask(self, order, *files):
+        with _turn, self._server.makefile("rb") as incoming:
+            socket.send_fds(self._server, [b"!"], files)
+            self._server.sendall(json.dumps(order).encode() + b"\n")
+            return json.loads(incoming.readline())
 
 
-def run(args, *, cwd):
-    """As `subprocess.run` with `capture_output` and `text`."""
-    (out, to_out), (err, to_err) = os.pipe(), os.pipe()
-    with open(out) as out, open(err) as err, ThreadPoolExecutor(2) as pool:
-        with open(to_out, "w") as to_out, open(to_err, "w") as to_err:
-            process = Forked(args, cwd=cwd, stdout=to_out, stderr=to_err)
-        try:
-            printed = list(pool.map(lambda pipe: pipe.read(), (out, err)))
-            return subprocess.CompletedProcess(args, process.wait(), *printed)
-        finally:
-            process.kill()
+class ForkedAlone(Forked):
+    """It starts a resident process, which goes when it does."""
+
+    own_resident = True
+
+
+def _ends(given, stack):
+    """Of one output: what the test reads, if anything, and the descriptor that the command writes to."""
+    if given != subprocess.PIPE:
+        return None, given.fileno()
+    ours, theirs = os.pipe()
+    stack.callback(os.close, theirs)
+    return open(ours), theirs
 
 
 @cache

@@ -92,8 +92,9 @@ def settle(home, cli):
 
 def run_offline(argv, *, cwd, home, env=None, timeout=120, **scripts):
     """Calls that share `home` share conversations. A None in `env` removes a variable."""
-    from tests.support.machine import bare_environment, pinned, system
+    from tests.support.machine import bare_environment, outside, pinned, system
 
+    outside("the agents")
     scripts = {cli: list(script) for cli, script in {"claude": (), "codex": (), **scripts}.items()}
     with tempfile.TemporaryDirectory() as scratch:
         # Codex needs node, but not the folder that node is in, where the machine's own agents may be.

@@ -1,7 +1,6 @@
 """The sample web app, with two drafts that are each right alone, and together fail with a flag off."""
 
 import json
-import subprocess
 from contextlib import contextmanager
 from http.client import HTTPConnection
 from pathlib import Path
@@ -9,7 +8,7 @@ from pathlib import Path
 import psutil
 
 from alf_tui.store import history, jobs, matrix, previews
-from tests.support.factory import ALF, PYTHON, Factory, eventually
+from tests.support.factory import PYTHON, Factory, eventually
 from tests.support.machine import ROOT
 
 KEY = "work/verify"
@@ -57,14 +56,6 @@ class Shop(Factory):
         with self.running("--watch") as engine:
             eventually(lambda: self.board().running)
             yield engine
-
-    @contextmanager
-    def command(self, *args):
-        with subprocess.Popen([ALF, *args], cwd=self.repo, stdout=subprocess.PIPE, text=True) as process:
-            try:
-                yield process
-            finally:
-                process.kill()
 
     def preview(self, ticket):
         return self.alf("preview", ticket).stdout.strip()

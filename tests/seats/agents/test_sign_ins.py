@@ -10,6 +10,8 @@ from tests.seats.agents.envelopes import DONE
 from tests.support.model_server import envelope, http_error
 from tests.support.offline import NO_KEYS, SONNET, URL
 
+pytestmark = pytest.mark.real
+
 
 @pytest.fixture
 def call(home, tmp_path, tmp_path_factory):
