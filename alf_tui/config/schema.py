@@ -23,6 +23,7 @@ from alf_tui.config.kinds import (
 )
 from alf_tui.config.product import Preview, Verify
 from alf_tui.config.tasks import Labels, TaskLimits, Tasks
+from alf_tui.forges.registry import ForgeName
 from alf_tui.gates.risk import LEVELS, Risk
 from alf_tui.gates.scope import GUARDED
 from seats.jobs.spec import Caps
@@ -173,7 +174,7 @@ class Config(Section):
         "way to it. Default: origin's default branch, else `main` or `master`, else the "
         "current one.",
     )
-    forge: Literal["local", "github", "gitea"] | None = Field(
+    forge: ForgeName | None = Field(
         None, description="Where drafts go. Default: from `origin`, else `local`."
     )
     poll: Duration = Field(60, description="How often a hosted forge is asked for news.")

@@ -8,7 +8,7 @@ import pytest
 from alf_tui import cli
 from alf_tui.store import runs
 from alf_tui.store.database import MIGRATIONS, Store
-from alf_tui.workflows.line import WORKFLOWS
+from alf_tui.workflows.registry import WORKFLOWS
 from tests.screens.terminal import Terminal
 from tests.store import release
 from tests.support import planning
@@ -86,13 +86,13 @@ def test_its_runs_go_on(recorded, factory):
 
 
 _WORDS = {
-    **dict.fromkeys(("run", "verify"), [TARGET]),
-    **dict.fromkeys(("show", "log", "approve", "unpark", "cancel", "restack", "preview"), ["1"]),
-    **dict.fromkeys(("answer", "note", "adopt"), ["1", "side"]),
-    **dict.fromkeys(("plan", "review"), ["side"]),
-    "reject": ["1", "--note", "No."],
-    "serve": ["--port", "0"],
-    "intake": ["--source", "cron", "--title", "It failed"],
+    **dict.fromkeys(("run", "verify"), TARGET),
+    **dict.fromkeys(("show", "log", "approve", "unpark", "cancel", "restack", "preview"), "1"),
+    **dict.fromkeys(("answer", "note", "adopt"), "1 side"),
+    **dict.fromkeys(("plan", "review"), "side"),
+    "reject": "1 --note No.",
+    "serve": "--port 0",
+    "intake": "--source cron --title Failed",
 }
 _NO_STORE = ("demo", "init", "doctor", "completion", "ready", "map")
 
@@ -117,7 +117,7 @@ def test_a_newer_store_is_refused_by_every_command_and_the_app_and_is_left_as_it
 
     before, said = held(), "was written by a newer alf-tui. Upgrade to open it."
     for name in (name for name in cli.COMMANDS if name not in _NO_STORE):
-        done = factory.alf(name, *_WORDS.get(name, ()), expect=2)
+        done = factory.alf(name, *_WORDS.get(name, "").split(), expect=2)
         assert said in done.stderr and not done.stdout, name
     with Terminal([ALF, TARGET], factory.repo) as terminal:
         terminal.until(said)
