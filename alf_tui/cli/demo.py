@@ -1,5 +1,7 @@
 """`alf-tui demo`."""
 
+import os
+import signal
 import sys
 from dataclasses import replace
 
@@ -20,14 +22,23 @@ def command(no_screen: bool) -> None:
 
     The engine, git and the tests are real. The agents are scripted.
     """
-    from alf_tui.demo import FILED, sample
+    from alf_tui.demo import FILED, end_jobs, sample
     from alf_tui.engine.options import Options
     from alf_tui.store import commands, history
     from alf_tui.store.database import Store
 
+    def hung_up(number: int, frame: object) -> None:
+        """The terminal is closed. The app cannot wind down without one, so it is not asked to."""
+        try:
+            end_jobs(project)
+        finally:  # `exec` ends the engine's threads, which would write into the folder as it goes
+            remove = f'rm -rf "$0"; exit {Exit.INTERRUPTED:d}'
+            os.execl("/bin/sh", "sh", "-c", remove, project.checkout.parent)
+
     with sample(paced=not no_screen) as project:
         options = Options(scripted=True)
         if not no_screen:
+            signal.signal(signal.SIGHUP, hung_up)
             sys.exit(on_screen(project, replace(options, stay=True), "demo --headless"))
         store = Store(project)
         for name in ("answer", "approve", "approve", "unpark"):

@@ -1,6 +1,7 @@
 """`alf-tui doctor`: try everything that the line will need."""
 
 import re
+import signal
 import sys
 import textwrap
 from collections.abc import Iterable, Iterator
@@ -28,14 +29,23 @@ def command(live: bool) -> None:
 
     Exits with 2 if the line cannot work, and with 3 if only the setup or a check fails.
     """
-    from alf_tui.engine.trial import trial
     from alf_tui.project import Project
 
     project = Project.find()
-    with trial(project, waiting) as tried:
+    with trying(project) as tried:
         works = report(needs(tried, live))
         green = report(checks(project, tried))
     sys.exit(Exit.USAGE if not works else Exit.DONE if green else Exit.NEEDS_PERSON)
+
+
+def trying(project: "Project") -> AbstractContextManager["Trial"]:
+    from alf_tui.engine.trial import trial
+
+    # No later engine adopts a trial's jobs, so a closed terminal has to end them as Ctrl-C does.
+    for number in (signal.SIGTERM, signal.SIGHUP):
+        if signal.getsignal(number) != signal.SIG_IGN:
+            signal.signal(number, signal.default_int_handler)
+    return trial(project, waiting)
 
 
 def waiting(what: str) -> AbstractContextManager[object]:

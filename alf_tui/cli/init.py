@@ -32,7 +32,6 @@ def command(force: bool, actions: bool, target: str | None, source: str | None) 
     from alf_tui.branches.trunk import Trunk
     from alf_tui.config import editors
     from alf_tui.config.found import survey
-    from alf_tui.engine.trial import trial
     from alf_tui.project import CONFIG, Project
     from seats.repository import Repository
 
@@ -54,7 +53,7 @@ def command(force: bool, actions: bool, target: str | None, source: str | None) 
         problems = found.problems
         click.echo(f"\nWrote {CONFIG}.")
     click.echo("Trying it in a seat…")
-    with trial(project, doctor.waiting) as tried:
+    with doctor.trying(project) as tried:
         # The survey's own problems say the same in fewer words.
         works = not problems and doctor.report(line for line in doctor.needs(tried) if line[0] is False)
         green = doctor.report(doctor.checks(project, tried))

@@ -43,10 +43,14 @@ def sample(*, paced: bool) -> Iterator[Project]:
         try:
             yield project
         finally:
-            for record in jobs.unended(Store(project)):
-                job = Job(project.job(record.id))
-                job.stop()
-                job.wait(lambda events, offset: None, threading.Event())
+            end_jobs(project)
+
+
+def end_jobs(project: Project) -> None:
+    for record in jobs.unended(Store(project)):
+        job = Job(project.job(record.id))
+        job.stop()
+        job.wait(lambda events, offset: None, threading.Event())
 
 
 def _config(paced: bool) -> dict[str, object]:

@@ -2,14 +2,20 @@
 
 import json
 import shutil
+import signal
+import subprocess
 
 import pytest
 
 from alf_tui.cli import ready
 from alf_tui.config import editors
 from alf_tui.config.load import load
+from alf_tui.store import jobs
+from alf_tui.store.database import Store
 from alf_tui.tickets.ticket import Ticket
-from tests.support.factory import TARGET
+from tests.screens.terminal import Terminal
+from tests.support.factory import TARGET, eventually
+from tests.support.machine import ALF
 
 
 @pytest.fixture
@@ -94,6 +100,26 @@ def test_with_nobody_signed_in_the_row_says_so_and_afterwards_the_first_choice_b
     factory.alf("unpark", 1)
     factory.run()
     assert [call["agent"] for call in factory.calls("developer", 1)] == ["first"]
+
+
+def test_a_closed_terminal_leaves_nothing_of_a_trial(factory):
+    began = factory.stage / "calls/began"
+    factory.configure(checks={"test": f"touch {began}; sleep 600"})
+    with subprocess.Popen([ALF, "doctor"], cwd=factory.repo, stdout=subprocess.DEVNULL) as doctor:
+        eventually(began.exists)
+        doctor.send_signal(signal.SIGHUP)
+    assert doctor.returncode == 130 and not jobs.unended(Store(factory.project.trial))
+    assert len(factory.git("worktree", "list").splitlines()) == 1
+
+
+@pytest.mark.real
+def test_a_closed_terminal_leaves_nothing_of_the_demo(tmp_path, monkeypatch, home):
+    monkeypatch.setenv("TMPDIR", str(tmp_path))
+    with Terminal([ALF, "demo"], home) as terminal:
+        terminal.until("Should the export")
+        terminal.process.send_signal(signal.SIGHUP)
+        assert terminal.exit_code() == 130
+    assert not [*tmp_path.iterdir()]
 
 
 def test_clean_empties_the_code_maps_cache(factory):
