@@ -1,18 +1,21 @@
 # Each target does its own set-up. It needs git, make and Python 3.11 or later.
 UV := $(or $(shell command -v uv),.tools/uv/bin/uv)
 BIN := .venv/bin
+# With no bytecode kept, each worker would compile every test and its assertions again.
+PYTEST := PYTHONDONTWRITEBYTECODE= $(BIN)/pytest -q --dist worksteal
 
 .PHONY: demo test test-real lint bench bench-wide screenshot tools pin
 
 demo: .venv/installed
 	$(BIN)/alf-tui demo
 
+# More workers than cores, since many tests wait for a poll or a time limit.
 test: .venv/installed
-	$(BIN)/pytest -q -n auto --dist worksteal -m 'not real'
+	$(PYTEST) -m 'not real' -n $(shell expr $$(nproc 2>/dev/null || sysctl -n hw.ncpu) + 2)
 
 # The tests that drive outside programs: agents, forges, a browser. Without `make tools` most of them skip.
 test-real: .venv/installed
-	$(BIN)/pytest -q -n auto --dist worksteal -m real
+	$(PYTEST) -m real -n auto
 
 lint: .venv/installed
 	$(BIN)/ruff check .

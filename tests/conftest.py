@@ -1,5 +1,6 @@
 """No test sees the environment, HOME or git configuration of whoever runs it."""
 
+import gc
 import os
 import signal
 
@@ -16,8 +17,26 @@ signal.signal(signal.SIGHUP, signal.SIG_DFL)  # as under nohup
 from tests.support import machine  # noqa: E402
 
 
+@pytest.hookimpl(wrapper=True)
+def pytest_collection():
+    """What it loads is never freed, and the collector need not walk it again and again."""
+    gc.disable()
+    try:
+        return (yield)
+    finally:
+        gc.freeze()
+        gc.enable()
+
+
 def pytest_runtest_setup(item):
     machine.quick = not item.get_closest_marker("real")
+
+
+@pytest.fixture(autouse=True, scope="session")
+def prompts_compiled_once(tmp_path_factory):
+    from tests.support.fork_server import share_prompts
+
+    share_prompts(str(tmp_path_factory.mktemp("prompts")))
 
 
 @pytest.fixture(autouse=True)

@@ -21,13 +21,17 @@ from seats.jobs.launcher import resident
 _LOADED_LATE = ("alf_tui.workflows.line", "pydantic.type_adapter", "rich.console", "rich.table")
 
 
+def share_prompts(folder):
+    """Each test is a new project, which would compile the same ones. Jinja checks each against its text."""
+    prompts.FileSystemBytecodeCache = lambda _: FileSystemBytecodeCache(folder)
+
+
 def load(scratch):
     """What each command would do again, and to the same effect."""
     resident()
     for name in (*(f"alf_tui.cli.{command}" for command in cli.COMMANDS), *_LOADED_LATE):
         import_module(name)
-    # Each test is a new project, which would compile the same prompts. Jinja checks them against their text.
-    prompts.FileSystemBytecodeCache = lambda _: FileSystemBytecodeCache(scratch)
+    share_prompts(scratch)
     assert threading.active_count() == 1, "a thread would not outlive the fork"
     gc.freeze()
 
