@@ -1,13 +1,18 @@
 """What is slow to import or to do. Each method imports what it needs, in the thread that calls it."""
 
 from collections.abc import Sequence
+from contextlib import closing
 from pathlib import Path
 from typing import Protocol
 
 from alf_tui.engine.options import Options
+from alf_tui.errors import UsageError
 from alf_tui.project import Project
 from alf_tui.store.board import Row
+from alf_tui.store.database import Store
 from screens.client import Desk, Node, Preview, Survey, Tasks
+
+_DIFF_MB = 16
 
 
 class Engine(Protocol):
@@ -64,6 +69,27 @@ class Parts:
         from alf_tui.branches import desk
 
         return desk.Desk(self._project, row)
+
+    def saved_work(self, key: str) -> str:
+        from alf_tui.branches.work import Work
+        from seats.git import GitError
+        from seats.repository import Repository
+
+        with closing(Store(self._project)) as store:
+            [(stored,)] = store.query("SELECT json_extract(data, '$.work') FROM runs WHERE key = ?", key)
+        work, repository = (
+            Work.model_validate_json(stored or "{}"),
+            Repository(self._project.checkout, self._project.git_dir),
+        )
+        try:
+            diff = repository.patch(work.base.commit, work.tip, _DIFF_MB << 20) if work.base else ""
+        except GitError as error:
+            raise UsageError(f"The saved work of {key} cannot be read: {error}") from None
+        if diff is None:
+            raise UsageError(
+                f"The diff is over {_DIFF_MB} MB. Read it with `git diff {work.on.commit} {work.tip}`."
+            )
+        return diff
 
     def tasks(self) -> Tasks:
         from alf_tui.workflows.line import survey_tasks

@@ -34,8 +34,9 @@ def home() -> Iterator[Path]:
 
 
 @contextmanager
-def project(folder: Path, files: dict[str, str] | None = None) -> Iterator[Factory]:
-    made = Factory(Path(tempfile.mkdtemp(dir=folder)), files)
+def project(folder: Path) -> Iterator[Factory]:
+    made = Factory(Path(tempfile.mkdtemp(dir=folder)))
+    made.forks = False
     try:
         yield made
     finally:
@@ -53,7 +54,6 @@ def board(made: Factory, rows: int) -> None:
             branch=f"alf/many/{number}",
             base="main",
             sha="3bf66cd",
-            pr=None if parked else str(number),
         )
         run = Run(
             *(f"many/{number}", "stored", "many", "wait"),

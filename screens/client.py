@@ -62,6 +62,9 @@ class Factory(Protocol):
 
     def desk(self, row: Row) -> Desk: ...
 
+    def saved_work(self, key: str) -> str:
+        """As a diff."""
+
     def tasks(self) -> Tasks: ...
 
     def find_pull(self, name: str) -> None:

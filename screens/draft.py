@@ -25,6 +25,7 @@ from widgets.page import Block, Page
 from widgets.table import Table
 from widgets.text import Line, Para, Rule, cells, joined, para, spread, tail
 
+_UNFINISHED = "There is no draft yet. The files are the run's saved work, against its base."
 _STATUS = {
     "added": ("A", "success"),
     "deleted": ("D", "error"),
@@ -65,7 +66,7 @@ def _thread(note: DraftNote, *, placed: bool) -> list[Para]:
 
 
 class DraftScreen(Proving, RunView):
-    """A draft's body, then its diff file by file, with findings, notes and replies at their lines."""
+    """A draft's body and diff, with findings, notes and replies at their lines; or a parked run's work."""
 
     DEFAULT_CSS = """
     DraftScreen #files { width: 28%; max-width: 56; }
@@ -102,11 +103,24 @@ class DraftScreen(Proving, RunView):
         if stamp == self._stamp and self._list.keys:
             return
         self._stamp = stamp
-        self._body = history.artefact(store, key, "draft.md") or ""
-        self._files = diff.files(history.artefact(store, key, "draft.diff") or "")
+        if self.unfinished:
+            self._show(_UNFINISHED, "")
+            host = self.client.host
+            host.background(partial(host.factory.saved_work, key), partial(self._show_work, stamp))
+        else:
+            self._show(history.artefact(store, key, "draft.md"), history.artefact(store, key, "draft.diff"))
+
+    def _show_work(self, stamp: object, patch: str) -> None:
+        if stamp == self._stamp:
+            self._show(_UNFINISHED, patch)
+            self._list.step(1)
+
+    def _show(self, body: str | None, patch: str | None) -> None:
+        self._body, self._files = body or "", diff.files(patch or "")
         order = {file.path: place for place, file in enumerate(self._files)}
         self.findings = sorted(
-            history.findings(store, key), key=lambda each: (order.get(each.file or "", -1), each.line or 0)
+            history.findings(self.client.store, self.run_key),
+            key=lambda each: (order.get(each.file or "", -1), each.line or 0),
         )
         self._list.heading = said(count(len(self._files), "file"), "bold")
         self._list.corner = _sizes(

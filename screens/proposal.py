@@ -44,7 +44,11 @@ def _parsed(stored: str) -> Proposal:
     given = json.loads(stored)
     if "changes" in given and not given["tickets"]:  # new words for one ticket, as `explore` writes them
         given.setdefault("kind", "proposal")
-    given["tickets"] = [Node(*(each[name] for name in Node._fields)) for each in given["tickets"]]
+    given["flags"] = tuple(given.get("flags", ()))
+    given["tickets"] = tuple(
+        Node(each["id"], each["title"], tuple(each["blocked_by"]), each["done"], tuple(each["problems"]))
+        for each in given["tickets"]
+    )
     return Proposal(**{name: given[name] for name in Proposal._fields if name in given})
 
 
@@ -69,7 +73,8 @@ def changes(shown: Proposal) -> list[Block]:
     return lines
 
 
-def beside(shown: Proposal) -> list[Block]:
+@lru_cache(8)
+def beside(shown: Proposal) -> Sequence[Block]:
     """The graph, and what code and the critic have to say of it."""
     flags = [Para(said(each, "warning"), (("▲ ", "warning"),)) for each in shown.flags]
     opinion = [Rule("Second opinion"), *rendered(shown.opinion)] if shown.opinion else []
@@ -80,7 +85,27 @@ def spaced(*parts: Sequence[Block]) -> list[Block]:
     return [block for part in parts if part for block in (para(), *part)][1:]
 
 
-def drawn(tickets: Sequence[Node]) -> Iterator[Para]:
+class _Drawn(NamedTuple):
+    """A ticket in the graph. A plan may have thousands, so its words are put together when it is shown."""
+
+    ticket: Node
+    drawing: str
+    rails: Line
+
+    def rows(self, room: int) -> Sequence[Line]:
+        ticket, rails = self.ticket, self.rails
+        tone = "muted" if ticket.done else "error" if ticket.problems else "success"
+        left, _, right = self.drawing.partition(NODE)
+        after = f"after {', '.join(ticket.blocked_by)}" * bool(ticket.blocked_by)
+        name = (*said(ticket.id, "muted"), (" ", ""), *said(ticket.title, "muted" if ticket.done else ""))
+        text = joined([name, said("done" if ticket.done else after, "muted")], ("  ", ""))
+        rows = Para(text, ((left, "muted"), (NODE, tone), (right, "muted")), rails).rows(room)
+        for problem in () if ticket.done else ticket.problems:
+            rows += Para(said(problem, "error"), (*rails, ("✗ ", "error")), (*rails, ("  ", ""))).rows(room)
+        return rows
+
+
+def drawn(tickets: Sequence[Node]) -> Iterator[Block]:
     """The dependency graph, with what the gate says against each ticket."""
     by_id: dict[str, list[Node]] = {}
     for ticket in tickets:
@@ -91,15 +116,8 @@ def drawn(tickets: Sequence[Node]) -> Iterator[Para]:
         rails = ((below.ljust(widest), "muted"),)
         if key is None:
             yield Para((), rails)
-        for ticket in by_id[key] if key is not None else ():
-            tone = "muted" if ticket.done else "error" if ticket.problems else "success"
-            left, _, right = drawing.ljust(widest).partition(NODE)
-            after = f"after {', '.join(ticket.blocked_by)}" * bool(ticket.blocked_by)
-            name = (*said(ticket.id, "muted"), (" ", ""), *said(ticket.title, "muted" if ticket.done else ""))
-            text = joined([name, said("done" if ticket.done else after, "muted")], ("  ", ""))
-            yield Para(text, ((left, "muted"), (NODE, tone), (right, "muted")), rails)
-            for problem in () if ticket.done else ticket.problems:
-                yield Para(said(problem, "error"), (*rails, ("✗ ", "error")), (*rails, ("  ", "")))
+        else:
+            yield from (_Drawn(ticket, drawing.ljust(widest), rails) for ticket in by_id[key])
 
 
 def verdict(tickets: Sequence[Node]) -> Line:

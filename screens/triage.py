@@ -71,6 +71,10 @@ def _uneditable(view: "Triage") -> str | None:
     return None if _is_page(view.row.card.source) else in_a_terminal(view)
 
 
+def _no_diff(view: "Triage") -> str | None:
+    return None if view.unfinished else has("draft.diff", "has no draft yet")(view)
+
+
 a_row = _row_with(lambda row: None)
 _has_work = _parked_with(lambda row: row.card.sha or "adopt" in row.accepts, "has nothing to build")
 
@@ -95,6 +99,13 @@ class Triage(View):
     def steady(self) -> bool:
         """False while the row is one that the person cannot have read yet."""
         return not lately(self._changed)
+
+    @property
+    def unfinished(self) -> bool:
+        """Whether the row is parked with saved work, of which there is no draft."""
+        row = self.row
+        parked = row and row.flag is Flag.PARK and row.card.sha and row.card.base and not row.card.branch
+        return bool(row and parked and not history.has_artefact(self.client.store, row.key, "draft.diff"))
 
     def visit(self, row: Row) -> None:
         self.client.host.go(self.screen_for(row), row.key)
@@ -121,11 +132,13 @@ class Triage(View):
     def label(self, name: str) -> str:
         if name == "plan" and self.row and (shown := proposal(self.client, self.row.key)):
             return f"read the {shown.kind}"
+        if name == "draft" and self.unfinished:
+            return "read the diff"
         return "resume" if name == "pause" and self.client.board.line.paused else super().label(name)
 
     def tab(self, name: str) -> str:
         shown = proposal(self.client, self.row.key) if name == "plan" and self.row else None
-        return super().tab(shown.kind if shown else name)
+        return super().tab(shown.kind if shown else "diff" if name == "draft" and self.unfinished else name)
 
     def screen_for(self, row: Row) -> str:
         """The one that shows what matters about the row now."""
@@ -329,7 +342,7 @@ class Triage(View):
         text = "The run ends, and any worker on it is stopped. Its saved work is kept."
         self._confirm("Cancel this run?", text, "Yes, cancel it", self._send("cancel", "is cancelled"))
 
-    @action("d", "read the draft", "Its body, diff and findings", has("draft.diff", "has no draft yet"), READ)
+    @action("d", "read the draft", "Its body, diff and findings", _no_diff, READ)
     def do_draft(self) -> None:
         self.client.host.go("draft", self.chosen.key)
 

@@ -1,7 +1,9 @@
 """Markdown as a page. HTML and link addresses are shown, so nothing that an agent will read is hidden."""
 
+import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 from markdown_it import MarkdownIt
 from markdown_it.tree import SyntaxTreeNode as Node
@@ -21,11 +23,46 @@ _MARKS = {
 }
 _HEADINGS = {"h1": "accent bold", "h2": "primary bold"}
 _BOXES = {"[ ] ": ("☐ ", "muted"), "[x] ": ("✓ ", "success"), "[X] ": ("✓ ", "success")}
+_WHOLE, _PART = 50_000, 2000  # characters
+_LANDMARK = re.compile(r"\n(?: {0,3}(```+(?!.*`)|~~~+)(.*)|#{1,6} )")  # a fence, or a heading
 
 
 def markdown(text: str, printable: Callable[[str], str]) -> list[Block]:
     """`printable` is applied after parsing too, since an entity can spell a control character."""
+    if len(text) <= _WHOLE:
+        return _parsed(text, printable)
+    return [block for part in _parts(text) for block in (para(), _Part(part, printable))][1:]
+
+
+def _parsed(text: str, printable: Callable[[str], str]) -> list[Block]:
     return list(_Renderer(printable).blocks(Node(_PARSER.parse(printable(text))).children, (), ()))
+
+
+def _parts(text: str) -> Iterator[str]:
+    """Cut before headings, each of which ends any block but a fence."""
+    start, fence = 0, ""
+    for found in _LANDMARK.finditer(f"\n{text}"):
+        if fence:
+            fence = "" if (found[1] or "").startswith(fence) and not found[2].strip() else fence
+        elif not (fence := found[1] or "") and found.start() - start >= _PART:
+            yield text[start : found.start()]
+            start = found.start()
+    yield text[start:]
+
+
+@dataclass
+class _Part:
+    """Of a long text. It is parsed when it is first shown."""
+
+    text: str
+    printable: Callable[[str], str]
+
+    @cached_property
+    def _blocks(self) -> list[Block]:
+        return _parsed(self.text, self.printable) or [para()]
+
+    def rows(self, room: int) -> Sequence[Line]:
+        return [row for block in self._blocks for row in block.rows(room)]
 
 
 @dataclass(frozen=True)

@@ -68,6 +68,9 @@ def conclude(board: "Board") -> None:
             how = f"answer {row.key} TEXT" if "answer" in row.accepts else f"show|{taken} {row.key}"
             choices = "".join(f"\n- {choice}" for choice in row.card.choices)
             click.echo(printable(f"\n{row.title}\n{row.card.question}{choices}\n(alf-tui {how})"))
+    if key := next((row.key for row in board.rows if row.flag == "PARK"), None):
+        said = f"`alf-tui show {key}` says why a row is parked, and `alf-tui unpark {key}` sends it on."
+        click.echo(printable(f"\n{said}"))
     if any(row.needs_person for row in board.rows):
         sys.exit(Exit.NEEDS_PERSON)
 

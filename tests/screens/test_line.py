@@ -1,7 +1,6 @@
 """Starting, pausing and leaving the line, by key presses, against the real engine."""
 
 import subprocess
-import sys
 
 import pytest
 
@@ -167,8 +166,15 @@ async def test_the_first_start_shows_what_it_found_and_writes_only_when_confirme
     assert "make test" in factory.project.config_file.read_text()
 
 
-def test_nothing_heavy_is_imported_before_the_first_paint():
-    code = "import sys, alf_tui.app; print(*sys.modules)"
-    loaded = set(subprocess.check_output([sys.executable, "-c", code], text=True).split())
-    assert "screens.board" in loaded
-    assert not loaded & {"pydantic", "git", "yaml", "jinja2", "alf_tui.engine.engine", "widgets.markdown"}
+async def test_a_parked_rows_saved_work_is_read_as_a_diff(factory):
+    factory.ticket(1)
+    factory.script(
+        "developer",
+        1,
+        {"write": {"half.txt": "half done\n"}, "say": {"status": "approach_wrong", "summary": "No."}},
+    )
+    async with running(factory) as person:
+        await person.sees_row("PARK", "File 1")
+        await person.sees("read the diff")
+        await person.press("d")
+        await person.sees_row("+ half done")

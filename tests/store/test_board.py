@@ -1,6 +1,11 @@
 import random
+from dataclasses import replace
+from unittest.mock import ANY
 
-from alf_tui.store import history, jobs, runs
+import pytest
+
+from alf_tui.errors import UsageError
+from alf_tui.store import commands, history, jobs, runs
 from alf_tui.store.board import BoardReader
 from alf_tui.store.database import Store
 from seats.jobs.folder import Folder
@@ -103,3 +108,35 @@ def test_a_blocker_with_no_row_is_said_to_be_elsewhere_until_it_has_one(tmp_path
     assert reader.read().find("2").says == "blocked by 1 (not on this board), api #12 (not on this board)"
     stage.put("t/1", "t", "PARK")
     assert reader.read().find("2").says == "blocked by 1, api #12 (not on this board)"
+
+
+def test_a_part_of_the_board_reads_as_it_does_in_the_whole(tmp_path):
+    stage, chance = afternoon(tmp_path), random.Random(5)
+    flags = [chance.choice(["PARK", "ASK", "DONE", "DONE", None, "MERGED"]) for _ in range(150)]
+    made = [
+        stage.run(f"t/{n}", "t", flag, blockers=[f"t/{chance.randrange(160)}"], settled=flag == "MERGED")
+        for n, flag in enumerate(flags, 10)
+    ]
+    runs.save(stage.store, made)
+    whole, top = BoardReader(stage.store).read(), BoardReader(stage.store).glimpse()
+    assert whole.whole and not top.whole
+    assert (
+        top.rows == [row for row in whole.rows if row.needs_person or row.seat] == whole.rows[: len(top.rows)]
+    )
+    for row in whole.rows:
+        for name in (row.key, f"#0{row.id}"):
+            assert BoardReader.of(stage.store, name).read().find(name) == replace(row, depth=ANY)
+    stage.put("other/12", "t", "DONE")
+    with pytest.raises(UsageError, match="other/12 or t/12"):
+        BoardReader.of(stage.store, "12").read().find("12")
+
+
+def test_a_command_that_waits_for_an_engine_is_shown_until_one_runs(tmp_path):
+    stage = Stage(tmp_path)
+    stage.put("t/1", "t", "PARK")
+    stage.say(pid=None)
+    reader = BoardReader(Store(stage.project))
+    commands.command(stage.store, reader.read().find("1"), "unpark")
+    assert reader.read().warnings() == ["waiting for the line to run: unpark t/1"]
+    stage.say(pid=stage.pid)
+    assert reader.read().warnings() == []

@@ -3,6 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from seats.text import printable
+from widgets import markdown as module
 from widgets.markdown import markdown
 from widgets.text import plain
 
@@ -54,3 +55,19 @@ def test_a_table_wraps_to_fit():
     rows = shown("| a | b |\n|-|-|\n| one two three four five six | seven |", 20)
     assert max(map(len, rows)) <= 20
     assert set(" ".join(rows).split()) >= {"one", "six", "seven"}
+
+
+def test_a_long_text_is_parsed_as_it_is_shown_and_reads_the_same(monkeypatch):
+    fences = "````md\n```\n# inside\n```\n````\n\n~~~\n## inside\n~~~\n\n```not a `fence`\n\n"
+    text = "".join(f"## Task {n}\n\n- [ ] One\n\n{fences}" for n in range(20))
+
+    def shown(blocks):
+        return [row for block in blocks for row in block.rows(60)]
+
+    whole, parsed, parse = shown(markdown(text, printable)), [], module._PARSER.parse
+    monkeypatch.setattr(module, "_WHOLE", 100)
+    monkeypatch.setattr(module, "_PART", 1)
+    monkeypatch.setattr(module._PARSER, "parse", lambda part: parsed.append(part) or parse(part))
+    blocks = markdown(text, printable)
+    assert shown(blocks[:1]) and len(parsed) == 1
+    assert list(map(plain, shown(blocks))) == list(map(plain, whole)) and len(parsed) == 20
