@@ -14,7 +14,7 @@ import threading
 import time
 import traceback
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager, nullcontext
+from contextlib import contextmanager, nullcontext, suppress
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -203,7 +203,17 @@ class AlfApp(App[None], inherit_bindings=False):
             return
         if self._next_look:
             self._next_look.cancel()
-        self._next_look = loop.call_later(seconds, self.call_later, self.look)
+        self._next_look = loop.call_later(seconds, self._wake, seconds)
+
+    def _wake(self, seconds: float) -> None:
+        """A board at rest stays out of Textual's message queue, which costs more than asking the store."""
+        self._next_look = None
+        with suppress(sqlite3.Error):  # `look` will meet it too
+            at_rest = seconds == _IDLE_SECONDS and self._engine and len(self.screen_stack) == 1
+            if at_rest and self.client.unchanged:
+                self._look_in(seconds)
+                return
+        self.call_later(self.look)
 
     def go(self, screen: str, key: str = "", job: int | None = None) -> None:
         """A run's screens replace one another, so that `back` leaves the run."""
@@ -219,6 +229,8 @@ class AlfApp(App[None], inherit_bindings=False):
             opened.look()
             opened.tick()
             self.push_screen(opened)
+        if isinstance(leaving, RunView):
+            self._board.follow_on(leaving)
         self._board.look()
         if isinstance(leaving, RunView) and leaving.run_key in self._board.table.keys:
             self._board.table.select(leaving.run_key)
@@ -288,6 +300,7 @@ class AlfApp(App[None], inherit_bindings=False):
         self._active = self._engine_tried
         self.trouble, self._code, self._configured = None, Exit.DONE, True
         self.run_worker(self._run_engine, "engine", thread=True)
+        self._look_in(_BUSY_SECONDS)
 
     def _run_engine(self) -> None:
         try:

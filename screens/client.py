@@ -128,6 +128,11 @@ class Client:
     def expecting(self) -> bool:
         return bool(self._sent) and self.board.running
 
+    @property
+    def unchanged(self) -> bool:
+        """Whether a look would find nothing new, given that the engine lives."""
+        return not (self.message or self.board.live or self._reader.behind())
+
     def look(self) -> None:
         if time.monotonic() > self._message_ends:
             self.message = None

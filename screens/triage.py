@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
 
-from alf_tui.store import commands, history, matrix, previews
+from alf_tui.store import commands, history, jobs, matrix, previews
 from alf_tui.store.board import Row
 from alf_tui.store.runs import Flag
 from screens.actions import WhyNot, action
@@ -116,6 +116,11 @@ class Triage(View):
         self._watched = (row.key, row.version) if row else None
         if before and row and before[0] == row.key and before[1] != row.version:
             self.surprise()
+
+    def follow_on(self, other: "Triage") -> None:
+        """What the person has seen of a row there is no surprise here."""
+        if other.row is self.row:
+            self._watched, self._changed = other._watched, other._changed
 
     def surprise(self) -> None:
         """What the keys would act on has changed by itself."""
@@ -232,7 +237,12 @@ class Triage(View):
                 for name in agents
             ]
         )
-        self.ask(Dialog("Hand to another agent", self._about("It starts from the saved work."), choices))
+        tried = [
+            job.agent for job in jobs.of_run(self.client.store, self.chosen.key) if job.role == "developer"
+        ][-1:]
+        start = next((place for place, name in enumerate(agents) if name not in tried), 0)
+        about = self._about("It starts from the saved work.")
+        self.ask(Dialog("Hand to another agent", about, choices, start=start))
 
     @action(
         "S",

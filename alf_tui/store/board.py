@@ -226,6 +226,10 @@ class BoardReader:
         top = [row for row in part.rows if row.key in wanted and _ORDER[row.flag] < _ORDER[Flag.READY]]
         return replace(part, rows=top[:_SCREENFUL])
 
+    def behind(self) -> bool:
+        """Whether anyone has written since the last read."""
+        return self._store.revision() != self._revision
+
     def read(self) -> Board:
         """The very same object for as long as nothing has changed, liveness included."""
         before, revision = self._board, self._store.revision()

@@ -48,6 +48,16 @@ async def test_a_key_does_not_act_on_a_row_that_has_slid_under_the_cursor(stage,
         assert sent(stage) == []
 
 
+async def test_a_change_that_was_read_on_the_rows_own_screen_is_no_surprise_on_the_board(stage, slow_eyes):
+    async with watching(stage) as person:
+        await person.press("i")
+        stage.put("export/4", "Parked again", "PARK")
+        await person.sees("Parked again")
+        person.app.view._changed = float("-inf")  # they have had the time to read it
+        await person.press("escape", "r")
+        assert sent(stage) == [("unpark", "export/4", {})]
+
+
 async def test_a_key_does_not_act_on_a_row_that_came_between_the_cursor_and_its_goal(stage, slow_eyes):
     async with watching(stage) as person:
         stage.put("export/7", "Retry policy", "PARK")

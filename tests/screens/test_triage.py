@@ -45,7 +45,7 @@ async def test_retry_with_a_note(parked):
 async def test_hand_it_to_another_agent(parked):
     async with running(parked) as person:
         await person.sees_row("PARK", "File 1")
-        await person.decides("h", "j", "j", "enter")
+        await person.decides("h", "j", "enter")  # it starts past the agent that parked it
         await person.sees_row("DONE", "File 1")
     assert parked.calls("developer", 1)[-1]["agent"] == "spare"
 
