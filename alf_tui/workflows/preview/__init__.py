@@ -242,5 +242,4 @@ WORKFLOW = Workflow(
     on={"cancel": On("stop"), "over": _STOPPING},
     unpark="claim",
 )
-WORKFLOWS = (WORKFLOW,)
 WATCHERS = (PreviewWatcher,)
