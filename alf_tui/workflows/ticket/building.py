@@ -10,7 +10,8 @@ from alf_tui.engine.workflow import Result
 from alf_tui.errors import UsageError
 from alf_tui.forges import markup
 from alf_tui.gates import diff, limits, scope
-from alf_tui.gates.secrets import leaked, redact, secrets
+from alf_tui.gates.registry import GATES
+from alf_tui.gates.secrets import leaked, redact
 from alf_tui.workflows.ticket import routing
 from alf_tui.workflows.ticket.data import Report, TicketData, Todo
 from seats.text import one_line, printable
@@ -86,11 +87,9 @@ def commit(context: Context[TicketData]) -> Result | str:
         )
         return failed(context, "failed", nothing)
     complaints = [
-        secrets(changes),
         _copied_secret(context, changes),
-        limits.conflict_markers(changes),
+        *(gate(changes) for gate in GATES),
         limits.too_large(changes, config.limits.files, config.limits.diff_lines),
-        limits.copy_paste(changes),
     ]
     if complaint := "\n".join(filter(None, complaints)):
         return failed(context, "failed", complaint)
