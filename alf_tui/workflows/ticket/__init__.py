@@ -20,7 +20,7 @@ from alf_tui.engine.workflow import (
     unended,
 )
 from alf_tui.store.runs import Flag, Run, Status
-from alf_tui.workflows.ticket import basing, building, drafting, intake, reviewing, stages
+from alf_tui.workflows.ticket import basing, building, drafting, gating, resuming, reviewing, stages
 from alf_tui.workflows.ticket.data import NAME, Audit, Qa, Report, Review, Simplified, TicketData
 
 ATTEMPTS = 5
@@ -61,7 +61,7 @@ def _going(run: Run, data: TicketData) -> bool:
 STEPS = [
     Step(
         "gate",
-        Code(intake.gate),
+        Code(gating.gate),
         {
             "ready": "base",
             "taken": "taken",
@@ -74,7 +74,7 @@ STEPS = [
     Step("taken", Wait(flag=Flag.SKIP), {"changed": "gate"}, says=lambda data: data.aside),
     Step(
         "resume",
-        Code(intake.resume),
+        Code(resuming.resume),
         {"ready": "base", "ship": "ship", "refused": Park("not_ready"), **_CLOSED},
         State.IMPLEMENTING,
         says="resuming",
@@ -196,15 +196,15 @@ STEPS = [
         says=drafting.status,
         ahead=drafting.whose_turn,
     ),
-    Step("rework", Code(intake.rework), {"fix": "base", "noted": "update"}),
+    Step("rework", Code(resuming.rework), {"fix": "base", "noted": "update"}),
     Step("update", Code(drafting.draft), _DRAFTED, says="replying"),
     Step("observe", Code(drafting.observe), {"noted": "wait"}),
     Step("close", Code(drafting.close), {"closed": replace(CANCELLED, says="draft closed unmerged")}),
     Step("reopen", Code(drafting.close), {"closed": "restack"}),
     Step("follow", Code(drafting.follow), {"followed": "wait"}),
     Step("merged", Code(drafting.merged), {"landed": End("merged", flag=Flag.MERGED)}, State.PR_OPEN),
-    Step("orphan", Code(intake.orphan), {"orphaned": Park("base_moved")}),
-    Step("withdraw", Code(intake.withdraw), _CLOSED, says="closing"),
+    Step("orphan", Code(resuming.orphan), {"orphaned": Park("base_moved")}),
+    Step("withdraw", Code(resuming.withdraw), _CLOSED, says="closing"),
 ]
 
 SIGNALS = {
