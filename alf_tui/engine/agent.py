@@ -18,8 +18,6 @@ from alf_tui.engine.context import Context, Interrupted
 from alf_tui.engine.data import Conversation, Hand
 from alf_tui.engine.saving import saved
 from alf_tui.engine.workflow import Action, Again, Result, Stop
-from seats.agents import adapter
-from seats.agents.registry import ADAPTERS
 from seats.jobs.spec import Report
 from seats.seat import Seat
 
@@ -113,25 +111,14 @@ class _Call:
         if left is not None and left <= 0:
             raise Stop("cap", f"{self.who} has spent its ${role.max_usd:g}")
         self._take_seat()
-        caps = replace(role.caps, max_usd=left)
-        inputs = factory.project.state / "inputs" / self.seat.name
-        inputs.mkdir(parents=True, exist_ok=True)
-        request = adapter.Request(
-            schema=_schema(step.envelope),
-            inputs=inputs,
-            writes=step.writes or step.exercises,
-            sandboxed=factory.sandbox.seals,
-            caps=caps,
-            conversation=self.handle,
-            tools=None if role.tools is None else tuple(role.tools),
-            mcp=role.mcp,
-            hook=factory.guard.hook,
-        )
+        caps, writes = replace(role.caps, max_usd=left), step.writes or step.exercises
         try:
-            launch = ADAPTERS[self.agent.cli].launch(self.agent, request)
+            schema = _schema(step.envelope)
+            order = jobs.call(
+                factory, self.seat, self.agent, schema, caps, role, writes=writes, conversation=self.handle
+            )
         except ValueError as error:
             raise Stop("cannot_start", f"{self.who} cannot give this step's envelope: {error}") from None
-        own = factory.config.agents[self.agent.name]
         env = {
             "ALF_ROLE": step.role,
             "ALF_STEP": "correct" if self.crew.complaint else context.run.step,
@@ -139,18 +126,7 @@ class _Call:
         }
         if step.exercises:
             env["ALF_EVIDENCE"] = str(exhibits.open_folder(context, keep=bool(self.crew.complaint)))
-        return jobs.Order(
-            launch.argv,
-            caps,
-            env={**launch.env, **env},
-            stdin=self._prompt(),
-            writes=step.writes or step.exercises,
-            writable=[*own.writable, *launch.writable],
-            readable=[*jobs.programs(factory, self.agent), str(inputs)],
-            protected=launch.protected,
-            credentials=own.credentials,
-            reader=launch.reader,
-        )
+        return replace(order, env={**order.env, **env}, stdin=self._prompt())
 
     def _take_seat(self) -> None:
         context, work = self.context, self.context.data.work

@@ -11,6 +11,7 @@ from pathlib import Path
 from string import Template
 from typing import Any
 
+from alf_tui.config.schema import Role
 from alf_tui.engine import audit
 from alf_tui.engine.context import Context, Interrupted, Left
 from alf_tui.engine.factory import Factory
@@ -18,7 +19,8 @@ from alf_tui.gates.secrets import redact
 from alf_tui.store import jobs
 from alf_tui.store.jobs import JobRecord, Kind
 from seats import files
-from seats.agents.adapter import Agent
+from seats.agents.adapter import Agent, Request
+from seats.agents.registry import ADAPTERS
 from seats.jobs.job import Job
 from seats.jobs.spec import Caps, Event, Exit, JobSpec
 from seats.sandbox.environment import environment
@@ -71,10 +73,45 @@ def shell(command: str, timeout: float, **more: Any) -> Order:
     return Order(["/bin/sh", "-c", command], Caps(timeout=timeout), **more)
 
 
-def programs(factory: Factory, agent: Agent) -> list[str]:
-    """What an agent must be able to read: the person may name a file where the sandbox hides all else."""
+def call(
+    factory: Factory,
+    seat: Seat,
+    agent: Agent,
+    schema: dict[str, Any],
+    caps: Caps,
+    role: Role,
+    *,
+    writes: bool,
+    conversation: dict[str, Any] | None = None,
+) -> Order:
+    """One call of an agent, as yet without a prompt."""
+    own, inputs = factory.config.agents[agent.name], factory.project.state / "inputs" / seat.name
+    inputs.mkdir(parents=True, exist_ok=True)
+    request = Request(
+        schema=schema,
+        inputs=inputs,
+        writes=writes,
+        sandboxed=factory.sandbox.seals,
+        caps=caps,
+        conversation=conversation,
+        tools=None if role.tools is None else tuple(role.tools),
+        mcp=role.mcp,
+        hook=factory.guard.hook,
+    )
+    launch = ADAPTERS[agent.cli].launch(agent, request)
+    # The person may name a file where the sandbox hides all else.
     named = [word for word in agent.command if os.path.isabs(word) and os.path.isfile(word)]
-    return [*factory.config.agents[agent.name].readable, *named]
+    return Order(
+        launch.argv,
+        caps,
+        env=launch.env,
+        writes=writes,
+        writable=[*own.writable, *launch.writable],
+        readable=[*own.readable, *named, str(inputs)],
+        protected=launch.protected,
+        credentials=own.credentials,
+        reader=launch.reader,
+    )
 
 
 def recorded(context: Context[Any]) -> dict[str, JobRecord]:

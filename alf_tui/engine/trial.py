@@ -6,6 +6,7 @@ from dataclasses import replace
 
 from filelock import FileLock
 
+from alf_tui.config.schema import Role
 from alf_tui.engine import audit, checks, jobs, seating
 from alf_tui.engine.context import Context
 from alf_tui.engine.data import Data
@@ -14,7 +15,7 @@ from alf_tui.engine.workflow import End, Step, Stop, Wait, Workflow
 from alf_tui.project import Project
 from alf_tui.store.runs import Run
 from seats import files
-from seats.agents.adapter import Agent, Request
+from seats.agents.adapter import Agent
 from seats.agents.registry import ADAPTERS
 from seats.agents.schema import resembles
 from seats.git import GitError
@@ -92,22 +93,9 @@ class Trial:
         return False, f"{agent.name} {fault}\nIts transcript: {done.job.transcript}"
 
     def _task(self, agent: Agent) -> jobs.Order:
-        factory, own = self.factory, self.factory.config.agents[agent.name]
-        inputs = factory.project.state / "inputs" / self.seat.name
-        inputs.mkdir(parents=True, exist_ok=True)
-        request = Request(_REPORT, inputs, True, factory.sandbox.seals, _CAPS, hook=factory.guard.hook)
-        launch = ADAPTERS[agent.cli].launch(agent, request)
-        return jobs.Order(
-            launch.argv,
-            _CAPS,
-            env={**launch.env, "ALF_ROLE": "developer", "ALF_STEP": "trial", "ALF_ROUND": "1"},
-            stdin=_TASK,
-            writable=[*own.writable, *launch.writable],
-            readable=[*jobs.programs(factory, agent), str(inputs)],
-            protected=launch.protected,
-            credentials=own.credentials,
-            reader=launch.reader,
-        )
+        order = jobs.call(self.factory, self.seat, agent, _REPORT, _CAPS, Role(), writes=True)
+        env = {**order.env, "ALF_ROLE": "developer", "ALF_STEP": "trial", "ALF_ROUND": "1"}
+        return replace(order, env=env, stdin=_TASK)
 
     def signs(self) -> Finding:
         repository = self.factory.repository
