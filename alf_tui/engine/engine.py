@@ -157,14 +157,12 @@ class Engine:
             return
         self._squared = changes
         for run in self._ledger.of():
-            parked = run.reason and run.reason.code == moves.OUTDATED
-            own = run.data.get("edition") and run.status is not Status.ENDED
-            if own and self._workflows.of(run) is GONE and not parked:
+            if move := self._workflows.outdate(run):
                 if flight := self._flights.get(run.key):
                     flight.context.interrupt()
                     self._squared = -1
                 else:
-                    self._ledger.apply(moves.outdate(GONE, run, run.workflow in self._workflows))
+                    self._ledger.apply(move)
 
     def _land(self, flight: Flight, now: float) -> None:
         context, result = flight.context, flight.result
@@ -220,23 +218,16 @@ class Engine:
             flight.context.interrupt()  # its work is saved first, and the signal is still there after
             return
         elif (workflow := self._workflows.of(run)) is GONE and signal.name != "cancel":
-            refusal = self._renew(run, signal, now)
+            if isinstance(move := self._workflows.renew(run, signal, now), str):
+                refusal = move
+            else:
+                self._ledger.apply(move)
         else:
             self._ledger.apply(moves.receive(workflow, run, signal, now))
             if signal.name == "unpark" and self._paused != _BY_PERSON:
                 self._obey(Signal("resume"))
         if signal.id:
             self._ledger.handle(signal, refusal)
-
-    def _renew(self, run: Run, signal: Signal, now: float) -> str | None:
-        """Unpark a run onto its workflow as that is now. Returns the refusal."""
-        if not (run.reason and (workflow := self._workflows.get(run.workflow))):
-            return f"the workflow of {run.key} is gone, or not trusted as it is now"
-        try:
-            self._ledger.apply(moves.receive(workflow, moves.renew(workflow, run), signal, now))
-        except ValueError:
-            return f"the data of {run.key} does not fit its workflow as it is now, so cancel it"
-        return None
 
     def _obey(self, signal: Signal) -> str | None:
         """A signal to the engine itself. Returns its refusal."""
