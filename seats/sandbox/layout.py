@@ -9,10 +9,11 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Literal
 
+from seats.agents.registry import sign_ins
 from seats.sandbox.credentials import stores
 from seats.sandbox.environment import inherited
 from seats.sandbox.policy import Policy
-from seats.sandbox.settings import agent_stores, clean_settings, copies_folder
+from seats.sandbox.settings import clean_settings, copies_folder
 
 # `shared` is a place where other programs keep sockets. It is hidden, but for what the job is told to use.
 Access = Literal["read", "write", "hidden", "shared"]
@@ -85,7 +86,7 @@ def layout(policy: Policy, argv: Sequence[str] = ()) -> Layout:
     shared = set(table.rules)
     for path in (home, checkout, git_dir):
         table.grant(path, "read")
-    table.hide((*stores(policy.credentials), *agent_stores(policy)))
+    table.hide((*stores(policy.credentials), *sign_ins(policy.writable)))
     table.hide((*settings.key_files, *settings.copies, *policy.hidden))
     for path in _needed(policy, argv, shared):
         real = os.path.realpath(path)

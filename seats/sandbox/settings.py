@@ -9,7 +9,6 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from seats import files
-from seats.agents.registry import sign_ins
 from seats.sandbox.credentials import read, redact, xdg
 from seats.sandbox.policy import Policy
 
@@ -37,10 +36,6 @@ class Settings:
 def copies_folder(policy: Policy) -> str:
     """Beside the private folder and not in it, where a job could swap a copy for a link."""
     return f"{policy.private}.settings"
-
-
-def agent_stores(policy: Policy) -> list[str]:
-    return sign_ins(policy.writable)
 
 
 def clean_settings(policy: Policy) -> Settings:
