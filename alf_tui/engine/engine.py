@@ -119,13 +119,14 @@ class Engine:
         """Reconcile, then dispatch. False when the engine's work is over."""
         ledger, now = self._ledger, time.time()
         self._stopping |= now >= (self._options.until or math.inf)
-        self.factory.refresh()
         self._workflows.settle()
         while not self._reports.empty():
             report = self._reports.get()
             self._land(report, now) if isinstance(report, Flight) else self._take_poll(report, now)
         self._park_outdated()
-        for signal in signals.pending(self.factory.store):
+        pending = signals.pending(self.factory.store)
+        self.factory.refresh()  # after they are read: a command comes with any edit that was made before it
+        for signal in pending:
             self._deliver(signal, now)
         for key in [key for key, deadline in ledger.deadlines.items() if deadline <= now]:
             if (run := ledger.get(key)) and (workflow := self._workflows.of(run)) is not GONE:
