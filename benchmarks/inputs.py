@@ -36,7 +36,6 @@ def home() -> Iterator[Path]:
 @contextmanager
 def project(folder: Path) -> Iterator[Factory]:
     made = Factory(Path(tempfile.mkdtemp(dir=folder)))
-    made.forks = False
     try:
         yield made
     finally:

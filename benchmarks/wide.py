@@ -180,8 +180,8 @@ def screens() -> Iterator[Figure]:
             Visit("the log: 1,000,000 lines", "l", "the very end", moves="kj"),
             Visit("the trace: 1,000,000 events", "t", "of work"),
             Visit("the draft and its diff: 2,000 lines", "d]", "total_0"),
+            Visit("the plan and its graph: 5,000 tasks", "jP", "Write file 1.", flat=False),
             Visit("the matrix: 2,500 journeys", "M", "Saw 0.", flat=False, before="j"),
-            Visit("the plan: 5,000 tasks", "P", "Write file 1.", before="j"),
             Visit("a target: 5,000 tickets", f"{TARGET}\r", "tickets ready", flat=False, before="s"),
         )
 

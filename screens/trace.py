@@ -17,7 +17,7 @@ from widgets.canvas import Bar
 from widgets.table import Column, Columns, Table
 from widgets.text import Line, Para, joined, para
 
-_EVENTS = 2000  # of a run with more, the earlier tool calls are read when they are asked for
+_EVENTS = 1000  # of a run with more, the earlier tool calls are read when they are asked for
 COLUMNS = Columns(
     (
         Column("STEP", 20, share=4),

@@ -31,7 +31,8 @@ def markdown(text: str, printable: Callable[[str], str]) -> list[Block]:
     """`printable` is applied after parsing too, since an entity can spell a control character."""
     if len(text) <= _WHOLE:
         return _parsed(text, printable)
-    return [block for part in _parts(text) for block in (para(), _Part(part, printable))][1:]
+    blocks: list[Block] = [block for part in _parts(text) for block in (para(), _Part(part, printable))]
+    return blocks[1:]
 
 
 def _parsed(text: str, printable: Callable[[str], str]) -> list[Block]:
