@@ -61,6 +61,15 @@ def test_a_judge_is_refused_an_edit_and_told_why(factory, hire):
     assert [job.cost_usd for job in calls(factory)] == [0.5]
 
 
+def test_what_it_asks_leave_for_is_put_to_the_guard(factory):
+    command = [sys.executable, "-I", "-S", str(ROOT / "tests/journeys/acp_merger.py")]
+    own = {"cli": "acp", "model": "acme/grok-4.6", "command": command}
+    factory.configure(agents={**factory.config["agents"], "builder": own})
+    factory.ticket(1)
+    assert factory.git("show", f"{factory.run()['1'].card.branch}:t1.txt") == "reject_once"
+    assert "refused `gh pr merge 1`" in factory.alf("log", 1).stdout
+
+
 def test_signed_out_it_is_passed_over(factory, hire):
     hire("developer", "signed-out", then=["builder"])
     factory.run()

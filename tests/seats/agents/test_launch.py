@@ -91,6 +91,12 @@ def test_a_judging_claude_gets_no_editing_tool_even_if_its_role_names_one(launch
     assert argv[argv.index("--allowedTools") + 1] == "Read,Bash(git diff *)"
 
 
+@pytest.mark.parametrize("cli", ["claude", "codex", "pi"])
+def test_a_cli_with_a_pre_tool_hook_is_given_the_guards(launch, cli):
+    made = launch(cli, hook="the-guard hook")
+    assert any("the-guard hook" in word for word in (*made.argv, *made.env.values()))
+
+
 def test_each_cli_gets_its_own_keys_only(launch, monkeypatch):
     keys = {"ANTHROPIC_API_KEY", "CODEX_API_KEY", "AWS_SECRET_ACCESS_KEY", "GH_TOKEN"}
     for key in keys:

@@ -7,7 +7,9 @@ from dataclasses import replace
 
 import pytest
 
+from seats.sandbox import layout
 from seats.sandbox.choose import NoSandbox, choose
+from seats.sandbox.landlock import Landlock
 from seats.sandbox.proof import prove
 from tests.seats.sandbox.place import DUMMY, Place, git, plant
 
@@ -54,9 +56,18 @@ def test_nothing_outside_changes(place, home):
     assert [(path.read_bytes(), sorted(os.listdir(path.parent))) for path in targets] == before
 
 
+def test_a_place_that_no_rule_names_is_read_only(place, monkeypatch):
+    monkeypatch.setattr(layout, "_SHARED", ())  # else a test has no such place: all its files are in /tmp
+    path = plant(place.root / "elsewhere/a.txt", "first\n")
+    assert place.ok(f"cat {path}") == "first\n"
+    place.sh(f"echo x >> {path}; touch {path}.new")
+    assert (path.read_text(), os.listdir(path.parent)) == ("first\n", ["a.txt"])
+
+
 def test_credentials_and_the_store_cannot_be_read(place, home, monkeypatch):
     names = (".ssh/id_ed25519", ".git-credentials", ".netrc", ".config/gh/hosts.yml", ".aws/credentials")
     secrets = [plant(home / name) for name in (*names, ".codex/auth.json", "work/tokens", "gh2/hosts.yml")]
+    secrets += [plant(home / ".kimi/credentials"), plant(home / ".local/share/opencode/auth.json")]
     secrets += [plant(place.state / "store.db"), plant(place.state / "jobs/1/log")]
     secrets += [plant(home / "dotfiles/gnupg/key"), home / ".gnupg/key"]
     secrets += [plant(home / ".bashrc", f"export GH_TOKEN={DUMMY}\n")]
@@ -193,6 +204,9 @@ def test_auto_falls_back_to_landlock_when_bubblewrap_does_not_work(tmp_path, mon
         assert choose("auto").name == "landlock"
         with pytest.raises(NoSandbox, match=r"uid map.*user namespaces.*`sandbox: off`"):
             choose("bubblewrap")
+        monkeypatch.setattr(Landlock, "obstacle", lambda self: "an old kernel")
+        with pytest.raises(NoSandbox, match=r"uid map.*an old kernel"):
+            choose("auto")
     else:
         assert shutil.which("bwrap")
         assert choose("auto").name == "bubblewrap"
