@@ -84,7 +84,7 @@ def test_a_kill_at_any_moment_changes_nothing(factory, seed):
         assert [len(factory.calls(role, number)) for role in ("developer", "reviewer")] == CALLS[number]
     assert factory.git("show", f"{rows['4'].card.sha}:t1.txt") == "1\nfixed"
     assert not jobs.unended(factory.store) and factory.git("status", "--porcelain") == ""
-    eventually(lambda: not processes_of(factory), 5)
+    eventually(lambda: not processes_of(factory))
 
 
 def test_a_worker_outlives_its_engine_and_is_adopted(factory):
@@ -121,7 +121,7 @@ def test_a_cancel_sent_while_no_engine_runs_ends_the_worker_that_was_left(factor
     factory.alf("cancel", "1")
     row = factory.run()["1"]
     assert row.flag == "SKIP" and "t1.txt" in factory.files(row.card.sha)
-    eventually(lambda: not processes_of(factory), 5)
+    eventually(lambda: not processes_of(factory))
 
 
 def test_locks_left_by_a_killed_engine_are_cleared(factory):

@@ -82,7 +82,7 @@ class Factory:
 
     def configure(self, **config):
         self.config |= config
-        self.write({".alf/config.yaml": yaml.safe_dump(self.config, sort_keys=False)})
+        self._swap(self.repo / ".alf/config.yaml", yaml.safe_dump(self.config, sort_keys=False))
 
     def role(self, name, **settings):
         roles = self.config["roles"]
@@ -109,10 +109,10 @@ class Factory:
 
     def ticket(self, number, *blockers, title=None, what=None):
         path = self.repo / TARGET / f"{number:02}-ticket.md"
-        path.parent.mkdir(parents=True, exist_ok=True)
-        path.write_text(
+        self._swap(
+            path,
             f"# {title or f'File {number}'}\n\n**What to build:** {what or f'Write file {number}.'}\n\n"
-            f"**Blocked by:** {', '.join(map(str, blockers)) or 'None'}\n\n- [ ] File {number} is there\n"
+            f"**Blocked by:** {', '.join(map(str, blockers)) or 'None'}\n\n- [ ] File {number} is there\n",
         )
         return path
 
@@ -123,7 +123,7 @@ class Factory:
         `until` (wait there until `release` of that name), `sleep`, `say` (fields of the envelope) or `raw`
         (a line in its place), and `exit`.
         """
-        (self.stage / f"{role}-{ticket}.json").write_text(json.dumps(takes))
+        self._swap(self.stage / f"{role}-{ticket}.json", json.dumps(takes))
 
     def reached(self, name):
         eventually((self.stage / "calls" / f"at-{name}").exists)
@@ -202,6 +202,12 @@ class Factory:
 
     def files(self, revision):
         return set(self.git("ls-tree", "-r", "--name-only", revision).split("\n"))
+
+    def _swap(self, path, text):
+        """So that a running engine or agent never reads it half written."""
+        path.parent.mkdir(parents=True, exist_ok=True)
+        (self.stage / "unfinished").write_text(text)
+        (self.stage / "unfinished").replace(path)
 
     def _reasons(self, done):
         rows = self.board().rows if done.returncode == 3 else ()

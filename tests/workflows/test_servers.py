@@ -20,11 +20,9 @@ def test_a_killed_engines_preview_ends_by_itself_and_is_not_started_again(shop):
 
 @pytest.mark.parametrize("by", ["its cap", "the next engine"])
 def test_a_server_that_misses_its_engines_death_is_ended_all_the_same(shop, by):
+    if by == "its cap":
+        shop.configure(preview={"start": f"true {shop.mark}; sleep 600", "patience": "6s", "lasts": "0.1s"})
     with shop.line() as engine:
-        if by == "its cap":
-            shop.configure(
-                preview={"start": f"true {shop.mark}; sleep 600", "patience": "6s", "lasts": "0.1s"}
-            )
         with shop.command("preview", "1"):
             eventually(shop.servers)
             engine.kill()  # and not collected, so that its process id still answers

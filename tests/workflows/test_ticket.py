@@ -237,9 +237,9 @@ def test_the_person_can_have_a_red_base_mended_in_the_lane(factory):
 @pytest.mark.parametrize(
     ("take", "settings", "code"),
     [
-        ({"shell": "while echo tick; do sleep .1; done"}, {"timeout": "1s"}, "cap"),
+        ({"shell": "while echo tick; do sleep .1; done"}, {"timeout": "3s"}, "cap"),
         ({"say": {"cost_usd": 9}}, {}, "cap"),
-        ({"sleep": 60}, {"silence": "1s"}, "silent"),
+        ({"sleep": 60}, {"silence": "3s"}, "silent"),
         ({"raw": "it broke", "exit": 1}, {}, "died"),
         ({"exit": 1}, {}, "died"),
         ({"raw": "All done!"}, {}, "no_report"),
