@@ -200,7 +200,7 @@ def history() -> Iterator[Figure]:
             sizes,
             Visit(f"seats: {month}", "2", "free", moves="\t\t"),
             Visit(f"stats: {month}", "3", "a merged ticket", flat=False),
-            Visit(f"tasks: {month}", "4", "no subject"),
+            Visit(f"tasks: {month}", "4", "never"),
         )
 
 
