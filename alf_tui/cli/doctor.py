@@ -4,7 +4,7 @@ import re
 import signal
 import sys
 import textwrap
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import AbstractContextManager
 from typing import TYPE_CHECKING
 
@@ -16,6 +16,7 @@ from seats.text import one_line, printable
 if TYPE_CHECKING:
     from alf_tui.engine.trial import Trial
     from alf_tui.project import Project
+    from seats.agents.adapter import Agent, Presence
 
 Line = tuple[bool | None, str]  # None is worth knowing, and no fault
 _MARKS = {True: ("ok  ", "green"), False: ("FAIL", "red"), None: ("note", "yellow")}
@@ -33,7 +34,7 @@ def command(live: bool) -> None:
 
     project = Project.find()
     with trying(project) as tried:
-        works = report(needs(tried, live))
+        works = report(needs(tried, {}, live))
         green = report(checks(project, tried))
     sys.exit(Exit.USAGE if not works else Exit.DONE if green else Exit.NEEDS_PERSON)
 
@@ -66,11 +67,11 @@ def report(lines: Iterable[Line]) -> bool:
     return fine
 
 
-def needs(tried: "Trial", live: bool = False) -> Iterator[Line]:
-    """All that the line cannot work without."""
+def needs(tried: "Trial", probed: "Mapping[Agent, Presence]", live: bool = False) -> Iterator[Line]:
+    """All that the line cannot work without. The agents in `probed` are not asked again."""
     yield from _repository(tried)
     yield from _sandbox(tried)
-    yield from _agents(tried, live)
+    yield from _agents(tried, probed, live)
 
 
 def checks(project: "Project", tried: "Trial") -> Iterator[Line]:
@@ -136,13 +137,15 @@ def _sandbox(tried: "Trial") -> Iterator[Line]:
         yield None, f"bubblewrap would close these gaps, but {obstacle}"
 
 
-def _agents(tried: "Trial", live: bool) -> Iterator[Line]:
+def _agents(tried: "Trial", probed: "Mapping[Agent, Presence]", live: bool) -> Iterator[Line]:
     from alf_tui.config.found import probe, unused
     from seats.agents.registry import ADAPTERS
 
     config, vendors = tried.factory.config, {}
-    for agent, found in probe(entry.pinned(name) for name, entry in config.agents.items()).items():
-        name, adapter = agent.name, ADAPTERS[agent.cli]
+    agents = [entry.pinned(name) for name, entry in config.agents.items()]
+    probed = {**probed, **probe(agent for agent in agents if agent not in probed)}
+    for agent in agents:
+        name, adapter, found = agent.name, ADAPTERS[agent.cli], probed[agent]
         real = adapter.behind(agent.model or "")
         model = f"{real} by {agent.vendor}" if real else agent.vendor
         about = ", ".join(filter(None, [found.version, model, agent.effort, found.detail]))

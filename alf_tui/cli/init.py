@@ -35,7 +35,7 @@ def command(force: bool, actions: bool, target: str | None, source: str | None) 
     from alf_tui.project import CONFIG, Project
     from seats.repository import Repository
 
-    project, problems = Project.find(), []
+    project, problems, probed = Project.find(), [], {}
     if (target or source) and not actions:
         raise UsageError("--target and --source go with --actions.")
     if actions and project.config_file.exists():
@@ -50,12 +50,13 @@ def command(force: bool, actions: bool, target: str | None, source: str | None) 
         width = max(len(name) for name, _ in found.lines)
         click.echo(printable("\n".join(f"{name:<{width}}  {value}" for name, value in found.lines)))
         found.write()
-        problems = found.problems
+        problems, probed = found.problems, found.agents
         click.echo(f"\nWrote {CONFIG}.")
     click.echo("Trying it in a seat…")
     with doctor.trying(project) as tried:
         # The survey's own problems say the same in fewer words.
-        works = not problems and doctor.report(line for line in doctor.needs(tried) if line[0] is False)
+        faults = (line for line in doctor.needs(tried, probed) if line[0] is False)
+        works = not problems and doctor.report(faults)
         green = doctor.report(doctor.checks(project, tried))
     if not works:
         raise UsageError(" ".join(problems) or "The line cannot work yet. `alf-tui doctor` says more.")

@@ -21,8 +21,7 @@ if TYPE_CHECKING:
 def command(target: str, as_json: bool) -> None:
     """Check that tickets say enough to be built.
 
-    TARGET is a ticket folder, one ticket file, a plan, '#12', milestone:NAME or label:NAME. Nothing is
-    changed. Exits with 3 if an open ticket is refused.
+    Nothing is changed. Exits with 3 if an open ticket is refused.
     """
     from pathlib import Path
 

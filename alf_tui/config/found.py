@@ -1,6 +1,7 @@
 """What can be found without being told, and the configuration file that pins it."""
 
 import json
+import os
 import re
 from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -62,6 +63,7 @@ class Survey:
     lines: list[tuple[str, str]]
     problems: list[str]
     text: str
+    agents: dict[Agent, Presence]
 
     def write(self) -> None:
         files.write(self.project.config_file, self.text)
@@ -119,13 +121,13 @@ def survey(project: Project) -> Survey:
         "",
         *(_crew(list(agents)) if agents else _NO_CREW),
     ]
-    return Survey(project, lines, problems, "\n".join(text) + "\n")
+    return Survey(project, lines, problems, "\n".join(text) + "\n", agents)
 
 
 def probe(agents: Iterable[Agent]) -> dict[Agent, Presence]:
-    """All at once, since each CLI takes about a second to answer."""
+    """Side by side, but with cores to spare: a CLI that is slow to answer is taken not to run."""
     agents = list(agents)
-    with ThreadPoolExecutor() as pool:
+    with ThreadPoolExecutor((os.cpu_count() or 1) // 2 or 1) as pool:
         answers = pool.map(lambda agent: ADAPTERS[agent.cli].probe(agent), agents)
         return dict(zip(agents, answers, strict=True))
 

@@ -167,5 +167,5 @@ def test_init_then_doctor_in_a_small_project(factory, alf):
 
     said = alf("doctor", env=NO_KEYS, expect=2).stdout
     assert "claude auth login" in said and "codex login" in said
-    assert factory.git("status", "--porcelain") == ""
+    assert factory.git("status", "--porcelain", "-uall") == "?? .alf/config.schema.json"
     assert len(factory.git("worktree", "list").splitlines()) == 1

@@ -104,7 +104,8 @@ def test_a_pnpm_workspace_with_husky_and_lint_staged(factory, home, tmp_path_fac
         assert factory.git("diff", "--name-only", "main", branch) == path
         message = factory.git("log", "--format=%B", f"main..{branch}")
         assert message.startswith("feat: ") and message.count("Linted-by: husky") == 1
-    assert factory.git("status", "--porcelain") == factory.git("stash", "list") == ""
+    assert factory.git("status", "--porcelain", "-uall") == "?? .alf/config.schema.json"  # by `init`
+    assert factory.git("stash", "list") == ""
     assert (factory.repo / ".git/config").read_text() == settings
 
 
