@@ -1,8 +1,10 @@
 """`alf-tui ready`: the readiness gate alone."""
 
 import json
+import re
 import sys
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from functools import cache
 from typing import TYPE_CHECKING
 
@@ -62,14 +64,16 @@ def _aside(ticket: "Ticket") -> str:
 
 @cache
 def _spec_label() -> str:
-    from alf_tui.config.load import load
-    from alf_tui.config.schema import Planning
     from alf_tui.project import Project
+    from alf_tui.tickets.labels import SPEC
 
-    try:
-        return load(Project.find()).planning.label.casefold()
-    except UsageError:  # this command needs neither a repository nor a configuration
-        return Planning().label
+    with suppress(UsageError, OSError):  # this command needs neither a repository nor a configuration
+        project = Project.find()
+        if re.search(rb"(?s)planning.*label", project.config_file.read_bytes()):  # loading it is slow
+            from alf_tui.config.load import load
+
+            return load(project).planning.label.casefold()
+    return SPEC
 
 
 def _listing(tickets: Sequence["Ticket"]) -> Iterator[str]:

@@ -26,6 +26,7 @@ from alf_tui.config.tasks import Labels, TaskLimits, Tasks
 from alf_tui.forges.registry import ForgeName
 from alf_tui.gates.risk import LEVELS, Risk
 from alf_tui.gates.scope import GUARDED
+from alf_tui.tickets.labels import SPEC
 from seats.jobs.spec import Caps
 
 
@@ -135,7 +136,7 @@ class Planning(Section):
         "once you have approved its spec.",
     )
     label: str = Field(
-        "alf:spec",
+        SPEC,
         description="A ticket with this label is planned, not built. It is closed when its tickets are done.",
     )
 

@@ -9,6 +9,7 @@ from alf_tui.tickets.parse import Parsed
 from alf_tui.tickets.status import Edit, edited, new_field
 from alf_tui.tickets.traits import split_values
 
+SPEC = "alf:spec"  # unless the configuration names another
 _VALUE = r"(?P<value>.*?)\s*(?:$|<!--| [|·•] | \*\*[^*]{1,40}(?:[:：]\*\*|\*\*[:：]))"
 _FIELD = re.compile(rf"(?<![^\W_])(?:labels?|tags)[*_\"'\s]*[:：][*_]*{_VALUE}", re.I)
 _ITEM = re.compile(r"(\s*- )(.*)")

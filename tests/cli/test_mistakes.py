@@ -87,8 +87,9 @@ def test_a_wrong_word(factory, args, message):
     assert message in refusal(factory, *args)
 
 
-@pytest.mark.parametrize("args", [["--help"], ["board"], ["show", "1"]])
+@pytest.mark.parametrize("args", [["--help"], ["board"], ["show", "1"], ["ready", TARGET]])
 def test_light_commands_load_nothing_heavy(factory, args):
+    factory.ticket(1, what="Write it.\n\n**Labels:** ui")
     done = subprocess.run(
         [sys.executable, "-X", "importtime", ALF, *args], cwd=factory.repo, capture_output=True
     )
