@@ -43,6 +43,8 @@ def line(number):
     event = {"type": "assistant", "message": reply}
     return json.dumps(event) if sys.argv[1] == "claude" else text
 
+if sys.argv[2:3] in (["--version"], ["auth"]):
+    sys.exit(print('{"loggedIn": true}'))
 began = time.monotonic()
 for turn in range(9000):
     print(*map(line, range(turn * 50, turn * 50 + 50)), sep="\\n", flush=True)
@@ -91,6 +93,7 @@ def commands() -> Iterator[Figure]:
     with factory(25) as made:
         for number in range(1, 11):
             made.ticket(number)
+        made.write({f"{TARGET}/11-ticket.md": made.ticket(11).read_text() + "\n**Labels:** export\n"})
         for words in (["board"], ["ready", TARGET], ["--help"]):
             pairs = []
             for _ in range(PAIRS):
@@ -142,7 +145,7 @@ def log() -> Iterator[Figure]:
         pairs = []
         for _ in range(5):
             with Terminal([str(TOOLONG), str(path)], made.repo) as terminal:
-                theirs = terminal.until("the very end") - terminal.started
+                theirs = terminal.until("the very end", 300) - terminal.started
             with Terminal([ALF], made.repo) as terminal:
                 terminal.until("Export step 0")
                 terminal.press("l", "the very end")

@@ -129,8 +129,9 @@ def commands() -> Iterator[Figure]:
         yield command(sizes, run, "log many/0")
         yield command(sizes, rows, "approve 1", "answer 1 yes", "unpark 1", "cancel 1", flat=True)
         for made in sizes:
-            made.store.query("UPDATE runs SET card = json_set(card, '$.pr', '7') WHERE key = 'many/7'")
-        yield command(sizes, rows, "reject 7 --note no", "restack 7", "note 7 why", flat=True)
+            drafted = "card = json_set(card, '$.pr', '1'), accepts = json_array('reject', 'restack')"
+            made.store.query(f"UPDATE runs SET {drafted} WHERE key = 'many/1'")
+        yield command(sizes, rows, "reject 1 --note no", "restack 1", "note 1 why", flat=True)
 
 
 class Visit(NamedTuple):
