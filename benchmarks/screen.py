@@ -43,8 +43,6 @@ def line(number):
     event = {"type": "assistant", "message": reply}
     return json.dumps(event) if sys.argv[1] == "claude" else text
 
-if sys.argv[2:3] in (["--version"], ["auth"]):
-    sys.exit(print('{"loggedIn": true}'))
 began = time.monotonic()
 for turn in range(9000):
     print(*map(line, range(turn * 50, turn * 50 + 50)), sep="\\n", flush=True)
@@ -166,7 +164,7 @@ def flooded(cli: str, what: str) -> Iterator[Figure]:
     with factory(5000) as made:
         made.ticket(1)
         (made.stage / "flood.py").write_text(FLOOD)
-        builder = {"cli": cli, "vendor": "acme", "command": [PYTHON, f"{made.stage}/flood.py", cli]}
+        builder = {"cli": cli, "vendor": "anthropic", "command": [PYTHON, f"{made.stage}/flood.py", cli]}
         made.configure(agents={**made.config["agents"], "builder": builder})
         with Terminal([ALF, TARGET], made.repo) as terminal:
             terminal.until("1 advancing")
