@@ -8,15 +8,18 @@ import pytest
 
 from alf_tui.branches import stack, work
 from alf_tui.config.schema import Check
-from alf_tui.engine import checks
+from alf_tui.engine import checks, moves
 from alf_tui.engine.casting import cast
 from alf_tui.engine.context import Context
 from alf_tui.engine.data import Data, Hand
 from alf_tui.engine.factory import Factory
+from alf_tui.engine.options import Options
 from alf_tui.engine.publish import publish
-from alf_tui.engine.workflow import Again, End, Step, Stop, Wait, Workflow
+from alf_tui.engine.workflow import Again, Code, End, Loop, Park, Result, Start, Step, Stop, Wait, Workflow
+from alf_tui.errors import LineStopped
 from alf_tui.store import runs
 from alf_tui.store.runs import Run
+from alf_tui.workflows.line import open_engine
 from tests.support.factory import TARGET
 
 WORKFLOW = Workflow("any", Data, [Step("step", Wait(), {"done": End()})])
@@ -133,6 +136,27 @@ def test_a_move_that_breaks_off_is_not_stored_by_half(factory):
     with pytest.raises(KeyboardInterrupt):
         runs.save(factory.store, [Run("x/1", "any", "", "step", {})], notes())
     assert runs.load(factory.store) == {}
+
+
+def test_a_loop_is_spent_at_its_bound():
+    edges = {"again": Loop("try", "tries", 3, spent=Park("gate")), "done": End()}
+    table = Workflow("loop", Data, [Step("try", Code(str), edges)])
+    run, parked = moves.begin(table, Start("loop", "x/1", Data()), 0).run, []
+    for _ in range(3):
+        run = moves.finish(table, run, Data.model_validate(run.data), Result("again"), 0).run
+        parked.append(run.reason is not None)
+    assert parked == [False, False, True]
+
+
+def test_on_a_full_disk_a_failure_is_not_the_works_and_nothing_starts(factory, monkeypatch):
+    full = factory.stage / "calls/full"
+    monkeypatch.setattr(Factory, "disk_full", lambda self: full.exists())
+    monkeypatch.chdir(factory.repo)
+    factory.ticket(1)
+    factory.script("developer", 1, {"shell": f"touch {full}", "raw": "", "exit": 1}, {})
+    with pytest.raises(LineStopped, match="The disk is full"):
+        open_engine(factory.project, Options(TARGET)).run()
+    assert factory.rows()["1"].reason is None and len(factory.calls("developer", 1)) == 1
 
 
 def test_a_diff_too_large_to_read_goes_back_to_the_developer(factory):
