@@ -38,7 +38,8 @@ def project(files: int = 400, *, sleep: float = 0, lines: int = 1) -> Iterator[F
     write = f'seq -f "line %g of $ALF_TICKET" {lines}' if lines > 1 else "echo x"
     scripts = {"developer": f"{write} >t$ALF_TICKET.txt; echo '{_DONE}'", "reviewer": f"echo '{_CLEAN}'"}
     content = {f"src/d{number // 100}/f{number}.py": f"x = {number}\n" for number in range(files)}
-    with inputs.home() as home, inputs.project(home, content) as made:
+    with inputs.home() as home, inputs.project(home) as made:
+        made.commit(content)
         made.config = {}
         made.configure(
             checks={"test": "true"},

@@ -86,7 +86,8 @@ def starts() -> Iterator[Figure]:
 
 
 def prompts() -> Iterator[Figure]:
-    with inputs.home() as home, inputs.project(home, inputs.code(40)) as made:
+    with inputs.home() as home, inputs.project(home) as made:
+        made.commit(inputs.code(40))
         made.ticket(1, what="Renew a loan.")
         made.run()
         for job in jobs.of_run(made.store, "work/1"):

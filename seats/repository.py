@@ -127,6 +127,11 @@ class Repository:
                 found[name.read_text().strip()] = "a rebase"
         return found
 
+    def checkouts_stamp(self) -> object:
+        """Differs after a switch of branches, which moves no ref. The clock is for reftable and rebases."""
+        heads = (_content(admin / "HEAD") for admin in (self.git_dir, *self.git_dir.glob("worktrees/*")))
+        return [head for head in heads if head.startswith(b"ref:")], time.time() // 60
+
     def commit(self, tree: str, parents: Iterable[str], message: str, *, sign: bool = False) -> str:
         options = [word for parent in parents for word in ("-p", parent)]
         text = message.replace("\0", "").encode(errors="replace").decode().rstrip() + "\n"

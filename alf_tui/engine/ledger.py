@@ -19,6 +19,7 @@ class Ledger:
     def __init__(self, store: Store) -> None:
         self._store = store
         self._runs: dict[str, Run] = {}
+        self._by_workflow: dict[str, dict[str, Run]] = {}
         self._read: dict[str, tuple[Run, Data]] = {}
         self._chains: dict[str, int] | None = None
         self.active: dict[str, Run] = {}
@@ -36,7 +37,7 @@ class Ledger:
         return self._runs.get(key)
 
     def of(self, workflow: str | None = None) -> list[Run]:
-        return [run for run in list(self._runs.values()) if workflow in (None, run.workflow)]
+        return list((self._runs if workflow is None else self._by_workflow.get(workflow, {})).values())
 
     def read(self, run: Run, model: type[D]) -> D:
         """The run's data, shared between readers: not to be changed."""
@@ -81,7 +82,7 @@ class Ledger:
         before = self._runs.get(run.key)
         if before is None or before.blockers != run.blockers:
             self._chains = None
-        self._runs[run.key] = run
+        self._runs[run.key] = self._by_workflow.setdefault(run.workflow, {})[run.key] = run
         self._read.pop(run.key, None)
         if run.status is Status.ACTIVE:
             self.active[run.key] = run

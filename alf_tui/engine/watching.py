@@ -47,7 +47,7 @@ def awaited(factory: Factory) -> Iterator[Signal | str]:
         for step in workflow.steps
         if isinstance(step.action, Wait) and step.action.until
     }
-    for run in factory.ledger.of():
+    for run in (run for name in {name for name, _ in polled} for run in factory.ledger.of(name)):
         if run.status is Status.WAITING and (until := polled.get((run.workflow, run.step))):
             try:
                 if outcome := until(factory, factory.ledger.read(run, factory.workflows[run.workflow].data)):

@@ -1,7 +1,6 @@
 """The local forge: a draft is a branch and a Markdown body, and nothing is pushed."""
 
 import shlex
-import time
 from collections.abc import Collection, Sequence
 
 from alf_tui.branches.trunk import Trunk
@@ -54,11 +53,11 @@ class LocalForge:
         return Opened(proposal.branch, None, f"git switch {trunk} && git merge {branch}")
 
     def look(self, ids: Sequence[str], *, fresh: bool = False) -> dict[str, Seen]:
-        # Leaving a branch moves no ref, so that is seen by the clock.
-        stamp = self._repository.refs_stamp(), notes.stamp(self._store), time.time() // 10, tuple(ids)
+        repository = self._repository
+        stamp = repository.refs_stamp(), repository.checkouts_stamp(), notes.stamp(self._store), tuple(ids)
         if not fresh and stamp == (looked := self._looked)[0]:
             return looked[1]
-        heads, places, seen = self.heads(ids), self._repository.checked_out() if ids else {}, {}
+        heads, places, seen = self.heads(ids), repository.checked_out() if ids else {}, {}
         for branch in ids:
             place = places.get(f"refs/heads/{branch}")
             threads = [

@@ -2,6 +2,7 @@
 
 import os
 import random
+import time
 
 import pytest
 
@@ -56,3 +57,14 @@ def test_a_tip_is_never_stale(factory):
     for number in range(2):
         commit = factory.commit({"b": str(number)})
         assert repository.tips(alias) == {alias: commit}
+
+
+def test_a_switch_of_branches_is_noticed_at_once(factory, monkeypatch):
+    monkeypatch.setattr(time, "time", lambda: 0)
+    repository = Repository(factory.repo, factory.repo / ".git")
+    factory.git("branch", "draft")
+    before = repository.checkouts_stamp()
+    factory.git("worktree", "add", "--detach", "../other")
+    assert repository.checkouts_stamp() == before
+    factory.git("switch", "draft", cwd=factory.repo.parent / "other")
+    assert repository.checkouts_stamp() != before
