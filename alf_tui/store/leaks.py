@@ -170,7 +170,8 @@ def held(store: Store) -> None:
 def why_not_propose(store: Store) -> str | None:
     if not store.query("SELECT 1 FROM setbacks LIMIT 1"):
         return "nothing has been reworked or parked, so there is nothing to learn from"
-    sql = "SELECT key FROM runs WHERE key GLOB 'retro/*' AND workflow = 'ticket' AND status != 'ended'"
+    # The plus has SQLite go by the key, and not through every ticket.
+    sql = "SELECT key FROM runs WHERE key GLOB 'retro/*' AND +workflow = 'ticket' AND status != 'ended'"
     return next((f"{row[0]} is still open: merge or cancel it first" for row in store.query(sql)), None)
 
 
