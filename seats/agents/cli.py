@@ -16,7 +16,7 @@ from seats.jobs.reader import Note, Reader, json_object
 from seats.jobs.spec import Report, Trouble
 from seats.text import one_line
 
-_PROBE_SECONDS = 20
+_PROBE_SECONDS = 60
 # A person's settings may name a script or instructions that they keep beside them.
 _AUTHORED = (".sh", ".py", ".js", ".mjs", ".ts", ".md", ".toml")
 _SUBJECTS = ("command", "file_path", "filePath", "pattern", "path", "url")
