@@ -22,8 +22,8 @@ from benchmarks import inputs
 from benchmarks.figures import Figure
 from seats.repository import Repository
 from tests.screens.terminal import Terminal
-from tests.support import past
-from tests.support.factory import ALF, TARGET, Factory
+from tests.support import past, planning
+from tests.support.factory import ALF, PYTHON, TARGET, Factory
 
 TICKETS, EVENTS, LINES = (10, 500, 5000), (100, 100_000, 1_000_000), (20, 200, 2000)
 DRAFTS, FILES = (2, 20, 200), (30, 3000, 30_000)
@@ -34,6 +34,10 @@ began, quiet = time.perf_counter(), [(os.POSIX_SPAWN_OPEN, 1, os.devnull, os.O_W
 _, status, used = os.wait4(os.posix_spawn(sys.argv[1], sys.argv[1:], os.environ, file_actions=quiet), 0)
 print(time.perf_counter() - began, used.ru_maxrss * 1024 / 1e6)
 sys.exit(os.waitstatus_to_exitcode(status))
+"""
+OWN = """
+from alf_tui.workflows.kit import Data, End, Step, Wait, Workflow
+WORKFLOW = Workflow("own", Data, [Step("ask", Wait("Well?"), {"approve": End()})])
 """
 
 
@@ -61,8 +65,14 @@ def growth(
 def alf(made: Factory, *words: str) -> Cost:
     argv = [sys.executable, "-I", "-S", "-c", MEASURE, ALF, *words]
     done = subprocess.run(argv, cwd=made.repo, capture_output=True, text=True)
-    assert done.returncode == 0, (words, done.stderr)
+    assert done.returncode in (0, 3), (words, done.stderr)
     return Cost(*map(float, done.stdout.split()))
+
+
+def shown(made: Factory, text: str, *words: str) -> Cost:
+    """Of a command that stays, until it has said that."""
+    with Terminal([ALF, *words], made.repo) as terminal:
+        return Cost(terminal.until(text) - terminal.started, terminal.peak_megabytes())
 
 
 def command(
@@ -106,8 +116,8 @@ def backlog(made: Factory, tickets: int, events: int, lines: int) -> None:
     made.configure(intake={"tickets": TARGET})
     inputs.board(made, tickets)
     inputs.agent_call(made, "many/0", events=events, lines=events)
-    shown = {"draft.md": "The body.", "draft.diff": inputs.diff(lines), "ticket.md": inputs.plan(40)}
-    inputs.artefacts(made, "many/0", shown)
+    written = {"draft.md": "The body.", "draft.diff": inputs.diff(lines), "ticket.md": inputs.plan(40)}
+    inputs.artefacts(made, "many/0", written)
     inputs.artefacts(made, "many/1", {"plan.json": inputs.proposal(tickets)})
     cells = [
         {"journey": n + 1, "state": 0, "result": "PASS", "saw": f"Saw {n}.", "evidence": []}
@@ -211,7 +221,35 @@ def drafts() -> Iterator[Figure]:
         assert {row.flag for row in made.run("--budget", tickets).values()} == {"DONE"}
 
     with projects(fill, DRAFTS) as sizes:
-        yield command(sizes, "200 drafts in stacks of 20, nothing to do", f"run {TARGET}", "sweep")
+        many = "200 drafts in stacks of 20"
+        yield command(sizes, f"{many}, nothing to do", f"run {TARGET}", "sweep")
+        yield from errands(sizes, many)
+
+
+def errands(sizes: Sequence[Factory], many: str) -> Iterator[Figure]:
+    """The commands that begin a run of their own, with instant agents, and those that need an engine."""
+    for made, count in zip(sizes, DRAFTS, strict=True):
+        cells = [
+            {"journey": n + 1, "result": "PASS", "saw": "It.", "evidence": ["out"]} for n in range(count)
+        ]
+        made.configure(verify={}, preview={"start": f"{PYTHON} -m http.server -b 127.0.0.1 $PORT"})
+        made.script("planner", "any", planning.triage(), planning.question())
+        made.script("verifier", "any", {"shell": "echo it >$ALF_EVIDENCE/out", "say": {"cells": cells}})
+        made.write({".scratch/vague/issues/1-vague.md": "# Vague\n"})
+        made.git("branch", "mine", "alf/work/1-file-1")
+    for typed in ("plan Export", "review mine", f"verify {TARGET}"):
+        yield command(sizes, many, typed, turns=1)
+    for made in sizes:
+        made.run(target=".scratch/vague/issues", expect=3)
+    yield command(sizes, many, "repair", turns=1)
+    for text, *words in (("http://", "preview", "work/1"), ("The app is at", "serve", "--port", "0")):
+        turns = [[shown(made, text, *words) for made in sizes]]
+        yield growth(f"`{words[0]}`, to its address: {many}", turns, flat=False)
+    with ExitStack() as stack:
+        for made in sizes:
+            stack.enter_context(Terminal([ALF], made.repo)).until("running")
+            made.write({".alf/workflows/own.py": OWN})
+        yield command(sizes, many, "pause", "resume", "adopt vague/1 mine", "trust --yes", turns=1)
 
 
 def code() -> Iterator[Figure]:
@@ -240,6 +278,18 @@ def code() -> Iterator[Figure]:
         turns = [[callers(made) for made in sizes] for _ in range(5)]
         yield growth(f"that change's callers, for a review: {files}", turns, flat=False, own=False)
         yield command(sizes, files, "doctor", "init", turns=1)
+        for made in sizes:
+            made.project.config_file.unlink()
+        turns = [[shown(made, "what was found") for made in sizes] for _ in range(3)]
+        yield growth(f"the first start's screen: {files}", turns, flat=False)
 
 
-CASES = {case.__name__: case for case in (commands, screens, history, drafts, code)}
+def demo() -> Iterator[Figure]:
+    with inputs.home() as folder, inputs.project(folder) as made:
+        cost = alf(made, "demo", "--headless")
+    yield Figure(
+        "`demo --headless`, which has one size", [cost.seconds], " s", note=f"{cost.megabytes:.0f} MB"
+    )
+
+
+CASES = {case.__name__: case for case in (commands, screens, history, drafts, code, demo)}
