@@ -62,11 +62,14 @@ class Done:
     def outcome(self) -> str:
         return _outcome(self.exit)
 
-    def evidence(self) -> str:
-        """The end of its output, fit for a person or a prompt."""
+    def output(self) -> str:
+        """The end of it, fit for a person or a prompt."""
         output = redact(printable(self.job.output(_OUTPUT))).strip()
         blocked = explain(output, self.policy) if self.policy else None
-        return "\n\n".join(filter(None, [output, blocked, f"The whole log: {self.job.raw}"]))
+        return "\n\n".join(filter(None, [output, blocked]))
+
+    def evidence(self) -> str:
+        return f"{self.output()}\n\nThe whole log: {self.job.raw}".lstrip()
 
 
 def shell(command: str, timeout: float, **more: Any) -> Order:
