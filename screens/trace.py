@@ -53,7 +53,7 @@ class TraceScreen(RunView):
         self._most = _EVENTS
         self.left_out = 0  # the id of the event up to which tool calls are
         self._caption = Bar(self._selected)
-        self._table = Table(self._line, self._caption.redraw, self._headings)
+        self._table = Table(self._line, self._moved, self._headings)
         self._table.empty = [
             para("Nothing has happened yet. Each step will appear here as it begins.", "muted")
         ]
@@ -93,6 +93,10 @@ class TraceScreen(RunView):
     def label(self, name: str) -> str:
         return f"{'hide' if self._calls else 'show'} tool calls" if name == "calls" else super().label(name)
 
+    def _moved(self) -> None:
+        self._caption.redraw()
+        self.footer.redraw()
+
     def _measure(self) -> None:
         self._second, self._whole, row = int(words.now()), self._timeline.worked(words.now()), self.row
         self._table.heading = words.titled(row) if row else said(self.run_key)
@@ -130,7 +134,7 @@ class TraceScreen(RunView):
     @action(
         "enter",
         "open its log",
-        "Open the log of the selected job or tool call",
+        "Open the log of the selected line's job",
         lambda view: None if view.span and view.span.job else "this line is no job",
     )
     def do_open(self) -> None:

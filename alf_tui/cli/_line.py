@@ -27,9 +27,10 @@ _TAKE_OVER_SECONDS = 0.25  # sooner than an attached terminal, as a rule
 
 
 def _dollars(text: str) -> float:
-    if not 0 <= float(text) < 1e9:
-        raise ValueError("give an amount such as 20")
-    return float(text)
+    with suppress(ValueError):
+        if 0 <= float(text) < 1e9:
+            return float(text)
+    raise ValueError("give an amount such as 20")
 
 
 F = TypeVar("F", bound=Callable[..., Any])

@@ -14,14 +14,16 @@ if TYPE_CHECKING:
 _PATIENCE = 15  # seconds
 
 
-def read(name: str | None = None) -> tuple["Store", "Board"]:
+def read(name: str | None = None, *, off_board: bool = False) -> tuple["Store", "Board"]:
     """With a row's key or id, only so much of the board as it takes to find that row."""
     from alf_tui.project import Project
     from alf_tui.store.board import BoardReader
     from alf_tui.store.database import Store
 
     store = Store(Project.find())
-    return store, (BoardReader(store) if name is None else BoardReader.of(store, name)).read()
+    return store, (
+        BoardReader(store) if name is None else BoardReader.of(store, name, off_board=off_board)
+    ).read()
 
 
 def act(key: str, name: str, **payload: object) -> None:

@@ -3,6 +3,7 @@
 import json
 import shutil
 import sys
+from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 import click
@@ -71,8 +72,22 @@ def conclude(board: "Board") -> None:
     if key := next((row.key for row in board.rows if row.flag == "PARK"), None):
         said = f"`alf-tui show {key}` says why a row is parked, and `alf-tui unpark {key}` sends it on."
         click.echo(printable(f"\n{said}"))
+    for said in _unstarted(board):
+        click.echo(printable(f"\n{said}"))
     if any(row.needs_person for row in board.rows):
         sys.exit(Exit.NEEDS_PERSON)
+
+
+def _unstarted(board: "Board") -> Iterator[str]:
+    """A ticket begins only when its target is named, though its blocker may have gone on without that."""
+    from alf_tui.forges.names import Names
+    from alf_tui.project import Project
+    from alf_tui.store.database import Store
+
+    ready = (row for row in board.rows if (row.flag, row.state) == ("READY", "received"))
+    for name in sorted({row.key.rpartition("/")[0] for row in ready}.difference(board.line.targets)):
+        if typed := Names(Store(Project.find())).typed(name):
+            yield f"Tickets of {name} are ready, and `alf-tui run {typed}` builds them."
 
 
 def table(board: "Board") -> str:

@@ -18,9 +18,9 @@ def command(key: str, follow: bool, every: bool) -> None:
     from alf_tui.store import jobs
     from alf_tui.store.board import BoardReader
 
-    store, board = _rows.read(key)
+    store, board = _rows.read(key, off_board=True)
     key = board.find(key).key
-    reader = BoardReader(store, [key])
+    reader = BoardReader.of(store, key, off_board=True)
     printed: dict[int, int] = {}
     while True:
         board = reader.read()

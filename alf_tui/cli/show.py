@@ -19,7 +19,7 @@ def command(key: str) -> None:
     """Print one run's evidence, its history and its draft."""
     from alf_tui.store import history, notes
 
-    store, board = _rows.read(key)
+    store, board = _rows.read(key, off_board=True)
     row = board.find(key)
     card = row.card
     facts = {

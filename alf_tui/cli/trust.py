@@ -26,6 +26,7 @@ def command(file: str | None, yes: bool) -> None:
     sources = [each for each in own.sources(store.project) if not file or each.path.stem == Path(file).stem]
     if not sources:
         raise UsageError(f"There is no {Path(file).name if file else 'Python file'} in .alf/workflows/.")
+    faults = []
     for source in sources:
         if not (yes or own.is_trusted(store, source)):
             if not sys.stdin.isatty():
@@ -35,6 +36,12 @@ def command(file: str | None, yes: bool) -> None:
             click.echo(source.shown())
             if not click.confirm(f"Run {printable(source.name)} as you, outside the sandbox?"):
                 continue
-        names = [workflow.name for workflow in own.load(source, WORKFLOWS)]
+        try:
+            names = [workflow.name for workflow in own.load(source, WORKFLOWS)]
+        except UsageError as fault:
+            faults.append(str(fault))
+            continue
         own.trust(store, source)
         click.echo(printable(f"Trusted {source.name}. `alf-tui task {names[0]}` starts it."))
+    if faults:
+        raise UsageError("\n".join(faults))

@@ -1,5 +1,7 @@
 """The name that heads the keys of a target's runs, and what the store keeps under it."""
 
+import os
+import shlex
 from collections.abc import Iterable, Sequence
 from itertools import islice
 
@@ -44,6 +46,13 @@ class Names:
     def target(self, name: str) -> str:
         """What opens its tracker, from the checkout."""
         return str(self._facts.get(name)["target"])
+
+    def typed(self, name: str) -> str | None:
+        """The shell's word for it, from the current folder."""
+        if not self._facts.get(name):
+            return None
+        path = self._checkout / (target := self.target(name))
+        return shlex.quote(os.path.relpath(path) if path.exists() else target)
 
     def _keep(self, name: str, home: str, target: str, titles: Sequence[str]) -> None:
         self._facts.set(name, {"home": self._short(home), "target": self._short(target), "titles": titles})

@@ -40,6 +40,7 @@ _AT_THE_TOP = """
         ORDER BY json_extract(card, '$.flag') DESC, rowid LIMIT ?
     )
 """
+_UNFLAGGED: Mapping[str, Flag] = {Status.ACTIVE: Flag.READY, Status.ENDED: Flag.SKIP}
 _SCREENFUL = 100  # rows
 _NEVER = 1 << 62  # a change that no run reaches
 
@@ -197,6 +198,7 @@ class BoardReader:
     def __init__(self, store: Store, only: Sequence[str] | None = None) -> None:
         """Given `only` some keys, it reads just those runs, and what their rows depend on."""
         self._store, self._only = store, only
+        self._recalled: str | None = None
         self._revision: tuple[int, int] | None = None
         self._change = 0
         self._rows: dict[str, Row] = {}
@@ -210,12 +212,17 @@ class BoardReader:
         self._places: dict[str, int] = {}
 
     @classmethod
-    def of(cls, store: Store, name: str) -> "BoardReader":
-        """One on whose board `find(name)` gives what it would on the whole."""
+    def of(cls, store: Store, name: str, *, off_board: bool = False) -> "BoardReader":
+        """One on whose board `find(name)` gives what it would on the whole.
+
+        With `off_board`, the run of that very key has a row even if it has left the board.
+        """
         endings = [f"/{each}" for each in _ids(name)]
         sql = "SELECT key FROM runs WHERE key = ?1 OR substr('/' || key, -length(?2)) = ?2"
         sql += " OR substr('/' || key, -length(?3)) = ?3"
-        return cls(store, [row[0] for row in store.query(sql, name, *endings)])
+        reader = cls(store, [row[0] for row in store.query(sql, name, *endings)])
+        reader._recalled = name if off_board else None
+        return reader
 
     def glimpse(self) -> Board:
         """Of a long board, only the top: what needs the person, and what is at work."""
@@ -285,14 +292,14 @@ class BoardReader:
             self._queue[key] = target
         else:
             self._queue.pop(key, None)
-        if card.flag is None and not active:
+        if card.flag is None and not active and key != self._recalled:
             self._rows.pop(key, None)
             self._off_board[key] = cost, bool(unpriced)
             return
         self._off_board.pop(key, None)
         self._rows[key] = Row(
             key=key,
-            flag=_FLAGS[card.flag or Flag.READY],
+            flag=_FLAGS[card.flag or _UNFLAGGED.get(status, Flag.WAIT)],
             state=state or _PLAIN_STATES.get(status, "waiting"),
             says=card.says,
             next=card.next,

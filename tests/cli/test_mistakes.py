@@ -107,3 +107,13 @@ def test_the_demo_plays_to_its_end_and_leaves_nothing(tmp_path, monkeypatch, hom
         _, found, rest = rest.partition(said)
         assert found, said
     assert not [*tmp_path.iterdir(), *home.iterdir()]
+
+
+def test_a_run_with_no_target_names_the_one_that_builds_what_is_left(factory):
+    factory.ticket(1)
+    factory.ticket(2, 1)
+    factory.script("developer", 1, {"say": {"status": "stop", "stop": "out_of_scope"}}, {})
+    factory.run(expect=3)
+    factory.alf("unpark", 1)
+    assert "`alf-tui run work/issues` builds them" in factory.alf("run", cwd=factory.repo / ".scratch").stdout
+    assert "builds them" not in factory.alf("run", ".scratch/work/issues", "--budget", 0).stdout

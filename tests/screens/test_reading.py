@@ -57,7 +57,9 @@ async def test_the_trace_grows_as_the_run_goes(factory):
         factory.release("built")
         await person.sees_row("builder in Developer", "$1.25")
         await person.sees("◇ test", "judge in Reviewer", "d Draft")
+        await person.press("g")
         await person.clicks("builder in Developer")
+        await person.sees("open its log")
         await person.press("enter")
         await person.sees("waiting for built")
 

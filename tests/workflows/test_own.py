@@ -176,6 +176,23 @@ def test_a_shell_step_tries_the_base_and_then_each_edit_and_leaves_nothing(facto
     assert factory.git("diff", "--name-only", "main", only(factory).card.branch) == "count"
 
 
+LOOK = """
+from alf_tui.workflows.kit import Data, End, Shell, Step, Workflow
+
+ends = {"passed": End("fine"), "failed": End("bad")}
+W = Workflow("look", Data, [Step("look", Shell("echo seen", timeout="5m"), ends, needs="Explorer")])
+"""
+
+
+def test_a_good_file_is_trusted_past_a_bad_one_and_its_ended_run_can_be_read(factory):
+    factory.write({".alf/workflows/bad.py": LOOK.replace("5m", "soon"), ".alf/workflows/look.py": LOOK})
+    refused = factory.alf("trust", "--yes", expect=2)
+    assert "such as 90s" in refused.stderr and "Trusted .alf/workflows/look.py" in refused.stdout
+    key, _, end = factory.alf("task", "look").stderr.splitlines()[-1].partition(": ")
+    assert end == "fine" and not factory.rows()
+    assert "passed" in factory.alf("show", key).stdout and "seen" in factory.alf("log", key, "--all").stdout
+
+
 @pytest.mark.parametrize(
     ("old", "new", "reason"),
     [
