@@ -2,6 +2,9 @@
 
 import json
 import os
+import sys
+import threading
+import time
 from pathlib import Path
 
 from alf_tui.app import AlfApp
@@ -18,7 +21,6 @@ class GuestApp(AlfApp):
     def __init__(self, project: Project) -> None:
         super().__init__(project, Options())
         self.attached = self._configured = True
-        self._server = os.getppid()
         self._field: Field | None = None
 
     @property
@@ -29,8 +31,6 @@ class GuestApp(AlfApp):
         """A page may be closed at any moment, so the engine is the server's."""
 
     def look(self) -> None:
-        if os.getppid() != self._server:  # it was killed, and Textual does not notice
-            self.exit()
         super().look()
         if not self.screen_stack:
             return
@@ -41,5 +41,13 @@ class GuestApp(AlfApp):
             self.emit(f"\x1b]7701;{json.dumps(field and field.text)}\x1b\\")
 
 
+def _end_with(server: int) -> None:
+    """Textual does not notice that it was killed, and may hang on the dead pipe if asked to exit."""
+    while os.getppid() == server:
+        time.sleep(0.5)
+    os._exit(0)
+
+
 if __name__ == "__main__":
+    threading.Thread(target=_end_with, args=[int(sys.argv[1])], daemon=True).start()
     GuestApp(Project.find(Path.cwd())).run()

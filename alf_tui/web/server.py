@@ -26,9 +26,8 @@ from yarl import URL
 from alf_tui.errors import UsageError
 
 _PAGE = Path(__file__).with_name("page")
-_GUEST = (
-    f"exec {shlex.quote(sys.executable)} -P -m alf_tui.web.guest"  # -P: import nothing of the repository's
-)
+# With -P it imports nothing of the repository's.
+_GUEST = f"exec {shlex.quote(sys.executable)} -P -m alf_tui.web.guest $PPID"
 _CLOSING_SECONDS = 0.5
 _HEADERS = {
     "Content-Security-Policy": (
