@@ -85,6 +85,8 @@ class Bridge:
             session = order.conversation["id"]
             if order.conversation["cwd"] != self._cwd:
                 raise Lost("it began in another folder")
+            if record := self._record_of(session):
+                record.release()
             try:
                 opened = await agent.load_session(session_id=session, **place)
             except acp.RequestError as error:
@@ -96,12 +98,16 @@ class Bridge:
             session = opened.session_id
         for category, value in order.options.items():
             opened = await self._choose(agent, session, opened, category, value) or opened
-        if order.record:
-            self._record = resolve_name(order.record[0])(order.record[1], session)
-            list(cast(Record, self._record).news())  # earlier calls have paid for these
+        if record := self._record_of(session):
+            list(record.news())  # earlier calls have paid for these
+            self._record = record
         if can and can.load_session:
             emit({"conversation": {"id": session, "cwd": self._cwd}})
         return str(session)
+
+    def _record_of(self, session: str) -> Record | None:
+        kept = self._order.record
+        return cast(Record, resolve_name(kept[0])(kept[1], session)) if kept else None
 
     async def _choose(self, agent: Any, session: str, state: Any, category: str, value: str) -> Any:
         """The options as they are afterwards, where the agent says: another model has other efforts."""

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from glob import escape
 from pathlib import Path
 
+from seats import files
 from seats.agents.acp.adapter import Acp
 from seats.agents.acp.records import Entry, Record
 from seats.agents.adapter import Agent, Request
@@ -20,6 +21,11 @@ class DroidRecord(Record):
             used = kept.get("inclusiveTokenUsage") or kept["tokenUsage"]
             new, read, written = (used[f"{name}Tokens"] for name in ("input", "cacheRead", "cacheCreation"))
             yield Entry("total", kept["model"], tokens(new, read, written, used["outputTokens"]))
+
+    def release(self) -> None:
+        """It may exit with the file locked, and would then count no tokens in its next call."""
+        for lock in self.folder.glob(f"sessions/*/{escape(self.session)}.settings.json.lock"):
+            files.remove(lock)
 
 
 class Droid(Acp):

@@ -39,6 +39,9 @@ class Record:
     def entries(self) -> Iterator[Entry]:
         raise NotImplementedError
 
+    def release(self) -> None:
+        """Before the conversation is resumed: clear what its last call left in the way of this record."""
+
     def news(self) -> Iterator[dict[str, Any]]:
         """The bridge's events for what was added since the last time."""
         with suppress(*_UNKNOWN_SHAPE):

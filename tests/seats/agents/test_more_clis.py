@@ -158,6 +158,16 @@ def test_a_lost_conversation(call, seat):
     assert (lost.report.trouble, lost.report.conversation, lost.requests) == ("conversation_lost", None, [])
 
 
+@pytest.mark.parametrize("cli", ["droid"])
+def test_a_lock_that_droid_left_does_not_hide_its_next_calls_cost(call, home):
+    first = call(envelope(DONE))
+    [record] = home.glob(".factory/sessions/*/*.settings.json")
+    (lock := record.with_suffix(".json.lock")).mkdir(exist_ok=True)
+    # Its owner looks alive, as in a sandbox, where each call has the same process ids.
+    (lock / "owner.json").write_text('{"token": "97c6f906-1d64-46a8-8c0c-2abef6d8681d", "pid": 1}')
+    assert call(envelope(DONE), conversation=first.report.conversation).report.cost_usd
+
+
 @pytest.mark.parametrize("cli", ["kimi"])
 def test_kimi_takes_the_pinned_one_of_the_persons_models_and_leaves_their_settings(call, home):
     (home / ".kimi-code").mkdir()
