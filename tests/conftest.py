@@ -43,7 +43,7 @@ def prompts_compiled_once(tmp_path_factory):
 def home(tmp_path_factory, monkeypatch):
     folder = tmp_path_factory.mktemp("home")
     for name in list(os.environ):
-        if not name.startswith("PYTEST_"):
+        if name == "PYTEST_ADDOPTS" or not name.startswith("PYTEST_"):
             monkeypatch.delenv(name)
     for name, value in machine.bare_environment(folder).items():
         monkeypatch.setenv(name, value)
