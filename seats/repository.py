@@ -1,5 +1,6 @@
 """The person's repository: its objects and refs, and never their index or files."""
 
+import math
 import os
 import re
 import shlex
@@ -28,6 +29,7 @@ class Repository:
     def __init__(self, checkout: Path, git_dir: Path) -> None:
         self.checkout, self.git_dir = checkout, git_dir
         self.lock = threading.RLock()  # around writes to shared refs, and making worktrees
+        self.stirred = -math.inf  # when a seat was last switched or saved, by `time.monotonic`
         self._plain = Git(git_dir, checkout)
         self._known: tuple[int, dict[str, str], Git] | None = None
         self._tips: dict[Sequence[str], tuple[object, dict[str, str]]] = {}

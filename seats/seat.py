@@ -169,7 +169,7 @@ class Seat:
 
     def mend(self, commit: str) -> None:
         """Make the worktree if need be, and undo whatever a job did to its links with the repository."""
-        memory = self.memory
+        memory, self.repository.stirred = self.memory, time.monotonic()
         if not self.path.is_dir():
             self.path.mkdir(parents=True)
             self.memory = memory = Memory(admin=memory.admin)

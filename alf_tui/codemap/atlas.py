@@ -8,7 +8,7 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import TypeVar
 
-from alf_tui.codemap.build import Build
+from alf_tui.codemap.build import PATIENCE, Build
 from alf_tui.codemap.cache import Cache, damaged
 from alf_tui.codemap.callers import callers
 from alf_tui.codemap.facts import MapError
@@ -20,7 +20,6 @@ from seats.git import GitError
 from seats.repository import Repository
 
 CACHE = "map.db"  # in the project's state folder
-PATIENCE = 1.0  # seconds that prompts wait for a build, counted from its start
 _SHA = re.compile(r"[0-9a-f]{40}|[0-9a-f]{64}")
 
 T = TypeVar("T")

@@ -5,6 +5,7 @@ import os
 import re
 import sqlite3
 import threading
+import time
 from collections.abc import Iterator
 from contextlib import closing, suppress
 from typing import NamedTuple
@@ -17,6 +18,8 @@ from alf_tui.gates.diff import is_test
 from seats.git import GitError
 from seats.repository import Repository
 
+PATIENCE = 1.0  # seconds that prompts wait for a build, counted from its start
+_LULL = 0.5  # seconds
 LARGEST = 1 << 20  # bytes of one file
 _BATCH_BYTES, _BATCH_FILES = 512 << 10, 500
 _PARSERS = 4  # at most
@@ -45,6 +48,7 @@ class Build:
         # A partial clone would fetch every blob that it lacks, one at a time.
         self._git = repository.git.but(env={**repository.git.env, "GIT_NO_LAZY_FETCH": "1"})
         self._storing = threading.Lock()
+        self._repository, self._began = repository, time.monotonic()
 
     def add(self, commit: str) -> None:
         db = self._db
@@ -166,6 +170,12 @@ class Build:
         return number
 
     def _go_on(self) -> None:
+        """A long build leaves the cores to a ticket between its steps, and works while the agents think."""
+        while (
+            time.monotonic() - self._began > PATIENCE and time.monotonic() - self._repository.stirred < _LULL
+        ):
+            if self._leave.wait(0.1):
+                break
         if self._leave.is_set():
             raise MapError("the line has stopped")
 

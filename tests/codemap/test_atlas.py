@@ -1,3 +1,4 @@
+import math
 import os
 import signal
 import sqlite3
@@ -191,6 +192,20 @@ def test_leaving_ends_a_wait_for_another_writer(mapped):
         waiting = pool.submit(leaving.slice, commit, "alpha", wait=True)
         leave.set()
         assert (waiting.result(30), leaving.fault) == ("", None)
+
+
+def test_a_long_build_gives_way_to_the_seats(mapped, monkeypatch):
+    monkeypatch.setattr(build, "PATIENCE", -1)
+    commit, rests = mapped.commit(ONE), []
+
+    class Staying(threading.Event):
+        def wait(self, seconds):
+            rests.append(seconds)
+            mapped.repository.stirred = -math.inf
+
+    mapped.repository.stirred = math.inf
+    assert "def alpha" in Atlas(mapped.repository, mapped.cache, Staying()).slice(commit, "alpha", wait=True)
+    assert len(rests) == 1
 
 
 def test_threads_and_processes_share_a_cold_cache_and_never_parse_in_their_own(mapped):
