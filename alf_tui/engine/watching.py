@@ -11,9 +11,9 @@ from alf_tui.store.runs import Status
 from alf_tui.store.signals import Signal
 from seats.git import GitError
 
-_SECONDS = (1.0, 20.0)  # between polls, at least and at most
-_QUIET = 5, 2.5  # after this many polls in which no run has moved, at least this long between them
-_IDLE_SHARE = 0.002  # of a core
+_BUSY, _QUIET = (1.0, 0.002), (2.5, 0.001)  # the least seconds between polls, and their share of a core
+_STILL = 5  # polls in which no run has moved, before the line counts as quiet
+_LONGEST = 20.0  # seconds between polls
 
 # A watcher says what is due, given the runs as they are. A signal that comes too late is dropped, and the
 # next poll says it again if it still holds. Text or an error is a notice for the board.
@@ -81,6 +81,6 @@ class Watch:
         # Two dear polls in a row mean a large target. One alone has only found something new.
         cost, self._cost = self._cost, time.thread_time() - began
         self._moves, self._still = moves, self._still + 1 if moves == self._moves else 0
-        least = _QUIET[1] if self._still >= _QUIET[0] else _SECONDS[0]
-        self.due = time.time() + min(max(min(cost, self._cost) / _IDLE_SHARE, least), _SECONDS[1])
+        least, share = _QUIET if self._still >= _STILL else _BUSY
+        self.due = time.time() + min(max(min(cost, self._cost) / share, least), _LONGEST)
         return poll

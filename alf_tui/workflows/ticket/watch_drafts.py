@@ -31,6 +31,7 @@ class DraftWatcher:
     def __init__(self, factory: Factory) -> None:
         self._factory = factory
         self._stamp: object = None
+        self._runs: tuple[int, list[Run]] = -1, []  # at that count of moves
         self._found: list[Signal | str] = []
         self._unmerged: tuple[str, set[str]] = "", set()  # the drafts' commits that this tip does not hold
         self._heads: tuple[object, dict[str, str]] = None, {}
@@ -39,8 +40,12 @@ class DraftWatcher:
         factory, moves = self._factory, self._factory.ledger.moves
         quiet = not any(run.seat for run in list(factory.ledger.active.values()))
         # Before the drafts are read, so that what was seen is never older than a run's version.
-        runs = [run for run in factory.ledger.of() if "merged" in run.accepts or "base_moved" in run.accepts]
-        seen = look(factory)
+        if self._runs[0] != moves:
+            takers = (
+                run for run in factory.ledger.of() if {"merged", "base_moved"}.intersection(run.accepts)
+            )
+            self._runs = moves, list(takers)
+        runs, seen = self._runs[1], look(factory)
         stamp = moves, seen, factory.repository.refs_stamp(), time.time() // min(20, factory.config.poll)
         if stamp != self._stamp:
             # With no sandbox it may be an agent that moved a branch, which the audit after its job puts back.
