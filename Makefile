@@ -23,7 +23,7 @@ lint: .venv/installed
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
-# The measurements, beside the peers'. It needs npm, and takes a few minutes.
+# The measurements, beside the peers'. It needs npm, and takes a quarter of an hour.
 bench: .venv/installed .tools/peers/toolong/installed
 	npm install --silent --no-audit --no-fund --no-package-lock --prefix .tools/peers \
 		@ai-hero/sandcastle@0.13.0 js-tiktoken@1.0.21
