@@ -74,12 +74,17 @@ class Repository:
 
     def tips(self, *names: str) -> dict[str, str]:
         """Of these very refs. Git is asked again only when a file that could hold one has changed."""
+        stamp, known = self._holding(names), self._tips.get(names)
+        if known and known[0] == stamp:
+            return known[1]
+        found = self.refs(*names)
+        if stamp == self._holding(names) and not any(text.startswith(b"ref:") for text in stamp[0]):
+            self._tips[names] = stamp, found
+        return found
+
+    def _holding(self, names: Sequence[str]) -> tuple[list[bytes], object]:
         loose = [_content(self.git_dir / name) for name in (*names, "reftable/tables.list")]
-        stamp = loose, _version(self.git_dir / "packed-refs")
-        known = self._tips.get(names)
-        if not known or known[0] != stamp or any(text.startswith(b"ref:") for text in loose):
-            self._tips[names] = known = stamp, self.refs(*names)
-        return known[1]
+        return loose, _version(self.git_dir / "packed-refs")
 
     def refs_stamp(self) -> float:
         """Differs after any branch has moved, at the cost of a few `stat` calls."""
