@@ -59,15 +59,12 @@ def install(folder: str | Path) -> Guard:
     guard = shlex.join([os.path.realpath(sys.executable), "-I", "-S", str(folder / "start.py")])
 
     for source in (_SOURCE / "__init__.py", _SOURCE / "text.py", *_SOURCE.glob("guard/*.py")):
-        _keep(folder / "seats" / source.relative_to(_SOURCE), source.read_text(encoding="utf-8"))
+        files.update(folder / "seats" / source.relative_to(_SOURCE), source.read_text(encoding="utf-8"))
     compileall.compile_dir(folder / "seats", quiet=2)  # a job cannot
-    _keep(folder / "start.py", _START.format(folder=str(folder), shims=str(shims), git=git))
+    files.update(folder / "start.py", _START.format(folder=str(folder), shims=str(shims), git=git))
     for name, script in (("git", _GIT), ("gh", _GH)):
-        _keep(shims / name, script.format(reading=" | ".join(READING), git=shlex.quote(git), guard=guard))
+        files.update(
+            shims / name, script.format(reading=" | ".join(READING), git=shlex.quote(git), guard=guard)
+        )
         (shims / name).chmod(0o755)
     return Guard(shims, f"{guard} hook")
-
-
-def _keep(path: Path, text: str) -> None:
-    if not path.exists() or path.read_text(encoding="utf-8", errors="replace") != text:
-        files.write(path, text)

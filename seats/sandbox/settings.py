@@ -61,7 +61,7 @@ def clean_settings(policy: Policy) -> Settings:
     personal = [env["GIT_CONFIG_GLOBAL"]] if env.get("GIT_CONFIG_GLOBAL") else personal
     if (in_use := [*map(cleaner.git, personal)]) != personal:
         both = variables["GIT_CONFIG_GLOBAL"] = f"{copies_folder(policy)}/gitconfig"
-        _keep(both, "".join(f'[include]\npath = "{path}"\n' for path in in_use))
+        files.update(Path(both), "".join(f'[include]\npath = "{path}"\n' for path in in_use))
     for variable, default, clean in (
         ("GIT_CONFIG_SYSTEM", "/etc/gitconfig", cleaner.git),
         ("npm_config_userconfig", env.get("NPM_CONFIG_USERCONFIG", f"{home}/.npmrc"), cleaner.plain),
@@ -109,7 +109,7 @@ class _Cleaner:
                 self.found.copies[real] = (
                     f"{self._folder}/{hashlib.sha256(os.fsencode(real)).hexdigest()[:16]}"
                 )
-                _keep(self.found.copies[real], cleaned)
+                files.update(Path(self.found.copies[real]), cleaned)
         return self.found.copies.get(real, path)
 
 
@@ -124,8 +124,3 @@ def with_clean_git(policy: Policy, copies: dict[str, str], argv: Sequence[str]) 
     for name in {*os.listdir(policy.git_dir)} - {*os.listdir(view)}:
         (view / name).symlink_to(copy if name == "config" else f"{policy.git_dir}/{name}")
     return ["/usr/bin/env", f"ALF_GIT_COMMON_DIR={view}", *argv]
-
-
-def _keep(path: str, text: str) -> None:
-    if not os.path.exists(path) or read(path) != text:
-        files.write(Path(path), text)
