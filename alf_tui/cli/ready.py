@@ -56,7 +56,7 @@ def _verdict(ticket: "Ticket") -> str:
 
 
 def _aside(ticket: "Ticket") -> str:
-    """Why the line will not put it to the gate at all, as `workflows.ticket.intake.gate` decides."""
+    """Why the line will not put it to the gate at all, as `workflows.ticket.gating.gate` decides."""
     labels = ticket.traits.labels
     spec = labels and ticket.text and _spec_label() in labels
     return ticket.taken or ("a spec, which is planned and not built" if spec else "")
