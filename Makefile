@@ -1,4 +1,4 @@
-# Each target does its own set-up. It needs git, make and Python 3.11 or later.
+# Each target does its own set-up. It needs git, make and Python 3.15.
 UV := $(or $(shell command -v uv),.tools/uv/bin/uv)
 BIN := .venv/bin
 # With no bytecode kept, each worker would compile every test and its assertions again.
@@ -35,7 +35,7 @@ bench-wide: .venv/installed
 
 # It needs an older Textual than ours, and so an environment of its own.
 .tools/peers/toolong/installed: | $(UV)
-	$(UV) venv -q --allow-existing --python '>=3.11' $(@D)
+	$(UV) venv -q --allow-existing $(@D)
 	$(UV) pip install -q --python $(@D) --compile-bytecode toolong==1.5.0
 	touch $@
 
@@ -48,24 +48,19 @@ screenshot: .venv/installed
 tools:
 	mkdir -p .tools && cp tests/support/tools.json .tools/package.json
 	npm install --silent --no-audit --no-fund --no-package-lock --prefix .tools
-	@if command -v micromamba >/dev/null; then $(MAKE) .tools/conda/installed .tools/node/installed; \
-	else echo "micromamba is not installed, so the tests of the forges and of some agents will skip"; fi
+	@if command -v micromamba >/dev/null; then $(MAKE) .tools/conda/installed; \
+	else echo "micromamba is not installed, so the tests of the forges will skip"; fi
 
 .tools/conda/installed: tests/support/forges.txt
 	micromamba create -q -y -p $(CURDIR)/.tools/conda -c conda-forge -f $<
 	touch $@
 
-# Kimi and pi need a newer node than Debian's.
-.tools/node/installed:
-	micromamba create -q -y -p $(CURDIR)/.tools/node -c conda-forge nodejs=24.16.0
-	touch $@
-
 pin: | $(UV)
-	$(UV) pip compile -q --universal --python-version 3.11 --no-header --no-annotate \
+	$(UV) pip compile -q --universal --python-version 3.15 --no-header --no-annotate \
 		--group dev pyproject.toml -o requirements-dev.txt
 
 .venv/installed: pyproject.toml requirements-dev.txt | $(UV)
-	$(UV) venv -q --allow-existing --python '>=3.11' .venv
+	$(UV) venv -q --allow-existing .venv
 	$(UV) pip install -q --python .venv --compile-bytecode -r requirements-dev.txt -e .
 	touch $@
 

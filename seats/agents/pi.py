@@ -41,7 +41,7 @@ class Pi(Cli):
     effort = "high"
     by_provider = True
     package = "@earendil-works/pi-coding-agent"
-    tested = "1.11.0"
+    tested = "1.12.0"
     homes = ("~/.pi", "$PI_CODING_AGENT_DIR")
 
     @property

@@ -61,7 +61,7 @@ def test_the_wheel_holds_every_file_of_the_packages_and_no_other(wheel):
     assert set(wheel.namelist()) - set(about.values()) == ours
     assert b"alf-tui = alf_tui.cli:main" in wheel.read(about["entry_points.txt"])
     metadata = message_from_bytes(wheel.read(about["METADATA"]))
-    assert (metadata["Name"], metadata["Requires-Python"]) == ("alf-tui", ">=3.11")
+    assert (metadata["Name"], metadata["Requires-Python"]) == ("alf-tui", ">=3.15")
 
 
 def test_it_drafts_in_a_repository_whose_packages_have_the_names_of_its_own(

@@ -101,7 +101,7 @@ def run_offline(argv, *, cwd, home, env=None, timeout=120, **scripts):
         programs, temp, exchange = (Path(scratch, name) for name in ("bin", "tmp", "exchange.json"))
         programs.mkdir()
         temp.mkdir()
-        (programs / "node").symlink_to(_new_node() if scripts.keys() & MODELS.keys() else system("node"))
+        (programs / "node").symlink_to(system("node"))
         variables = bare_environment(home)
         for name in (*scripts, "pnpm"):
             (programs / name).symlink_to(pinned(name).resolve())
@@ -134,13 +134,6 @@ def run_offline(argv, *, cwd, home, env=None, timeout=120, **scripts):
     assert "requests" in seen, f"{argv} did not run to its end:\n{ran.stdout}\n{ran.stderr}"
     requests = {cli: [r for r in seen["requests"] if r["cli"] == cli] for cli in scripts}
     return Done(seen["code"], ran.stdout, ran.stderr, requests, seen["unused"])
-
-
-def _new_node():
-    from tests.support.machine import ROOT, missing
-
-    node = ROOT / ".tools/node/bin/node"
-    return node if node.exists() else missing("the pinned node is not installed: run `make tools`")
 
 
 @cache

@@ -33,7 +33,7 @@ class Kimi(Acp):
     program = "kimi"
     vendor = "moonshot"
     package = "@moonshot-ai/kimi-code"
-    tested = "2.11.1"
+    tested = "2.12.0"
     keys = (_KEY, "KIMI_MODEL_BASE_URL")
     homes = ("~/.kimi", "~/.kimi-code", "$KIMI_CODE_HOME")
 

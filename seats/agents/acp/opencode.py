@@ -48,7 +48,7 @@ class OpenCode(Acp):
     effort = "high"
     by_provider = True
     package = "opencode-ai"
-    tested = "1.19.5"
+    tested = "1.19.6"
 
     passed = ("OPENCODE_API_KEY", "OPENCODE_AUTH_CONTENT")
     fixed = {
