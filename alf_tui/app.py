@@ -18,7 +18,7 @@ from contextlib import contextmanager, nullcontext, suppress
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 from textual import events
 from textual.app import App, SuspendNotSupported
@@ -39,8 +39,6 @@ from screens.triage import RunView
 from screens.view import TOP, View
 from seats.text import printable
 from widgets.canvas import Canvas
-
-T = TypeVar("T")
 
 # The store is polled: often while something is happening, and seldom while nothing is.
 _EXPECTING_SECONDS, _BUSY_SECONDS, _IDLE_SECONDS = 0.02, 0.1, 0.5
@@ -235,7 +233,7 @@ class AlfApp(App[None], inherit_bindings=False):
         if isinstance(leaving, RunView) and leaving.run_key in self._board.table.keys:
             self._board.table.select(leaving.run_key)
 
-    def background(self, work: Callable[[], T], then: Callable[[T], None], holding: str = "") -> None:
+    def background[T](self, work: Callable[[], T], then: Callable[[T], None], holding: str = "") -> None:
         def attempt() -> None:
             try:
                 report = partial(then, work())

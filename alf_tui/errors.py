@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from enum import IntEnum
+lazy from difflib import get_close_matches
 
 
 class Exit(IntEnum):
@@ -38,6 +39,4 @@ class SignedOut(Delayed):
 
 def did_you_mean(word: str, known: Iterable[str]) -> str:
     """A sentence to add to a message, or nothing if no known word is near."""
-    from difflib import get_close_matches
-
     return "".join(f" Did you mean {each}?" for each in get_close_matches(word, list(known), 1))

@@ -1,4 +1,4 @@
-"""What is slow to import or to do. Each method imports what it needs, in the thread that calls it."""
+"""What is slow to import or to do. A lazy import loads in the thread that first uses it."""
 
 from collections.abc import Sequence
 from contextlib import closing
@@ -11,6 +11,18 @@ from alf_tui.project import Project
 from alf_tui.store.board import Row
 from alf_tui.store.database import Store
 from screens.client import Desk, Node, Preview, Survey, Tasks
+lazy from alf_tui.branches import desk
+lazy from alf_tui.branches.work import Work
+lazy from alf_tui.config.found import survey
+lazy from alf_tui.config.load import load
+lazy from alf_tui.engine import factory
+lazy from alf_tui.forges.targets import open_target, suggest
+lazy from alf_tui.workflows import vetting
+lazy from alf_tui.workflows.line import open_engine, survey_tasks
+lazy from alf_tui.workflows.preview import settings
+lazy from alf_tui.workflows.verify import milestone
+lazy from seats.git import GitError
+lazy from seats.repository import Repository
 
 _DIFF_MB = 16
 
@@ -28,23 +40,15 @@ class Parts:
         self._project = project
 
     def engine(self, options: Options) -> Engine:
-        from alf_tui.workflows.line import open_engine
-
         return open_engine(self._project, options)
 
     def survey(self) -> Survey:
-        from alf_tui.config.found import survey
-
         return survey(self._project)
 
     def targets(self) -> Sequence[str]:
-        from alf_tui.forges.targets import suggest
-
         return suggest(self._project)
 
     def preview(self, target: str) -> Preview:
-        from alf_tui.forges.targets import open_target
-
         tracker = open_target(target, self._project.checkout)
         listing = tracker.read()
         tickets = [
@@ -61,20 +65,12 @@ class Parts:
 
     def absolute(self, target: str) -> str:
         """A target from the command line, as an engine in another folder has to be told it."""
-        from alf_tui.forges.targets import open_target
-
         return open_target(target, Path.cwd()).target
 
     def desk(self, row: Row) -> Desk:
-        from alf_tui.branches import desk
-
         return desk.Desk(self._project, row)
 
     def saved_work(self, key: str) -> str:
-        from alf_tui.branches.work import Work
-        from seats.git import GitError
-        from seats.repository import Repository
-
         with closing(Store(self._project)) as store:
             [(stored,)] = store.query("SELECT json_extract(data, '$.work') FROM runs WHERE key = ?", key)
         work, repository = (
@@ -92,29 +88,17 @@ class Parts:
         return diff
 
     def tasks(self) -> Tasks:
-        from alf_tui.workflows.line import survey_tasks
-
         return survey_tasks(self._project)
 
     def find_pull(self, name: str) -> None:
-        from alf_tui.workflows import vetting
-
         vetting.pull(self._project, name)
 
     def find_branch(self, name: str) -> None:
-        from alf_tui.workflows import vetting
-
         vetting.branch(self._project, name)
 
     def find_preview(self) -> None:
-        from alf_tui.config.load import load
-        from alf_tui.workflows.preview import settings
-
         settings(load(self._project).preview)
 
     def verify(self, key: str) -> str:
-        from alf_tui.engine import factory
-        from alf_tui.workflows.verify import milestone
-
         own = factory.Factory(self._project)
         return milestone.ask(own, milestone.target_of(own, key))

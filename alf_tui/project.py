@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from itertools import count
 from pathlib import Path
 from urllib.parse import quote
+lazy import hashlib
 
 from platformdirs import user_data_path
 
@@ -23,7 +24,7 @@ class Project:
     state: Path
 
     @classmethod
-    def find(cls, folder: Path | None = None, data: Path | None = None) -> "Project":
+    def find(cls, folder: Path | None = None, data: Path | None = None) -> Project:
         """The project that `folder` is in. Its state goes under `data`, or the platform's place."""
         checkout, git_dir = _locate(folder or Path.cwd())
         return cls(checkout, git_dir, (data or user_data_path("alf-tui")).resolve() / _state_name(git_dir))
@@ -48,7 +49,7 @@ class Project:
         return self.state / "bell"
 
     @property
-    def trial(self) -> "Project":
+    def trial(self) -> Project:
         """Where `init` and `doctor` try things out, whether or not the line is running."""
         return Project(self.checkout, self.git_dir, self.state.with_name(f"{self.state.name}-trial"))
 
@@ -95,8 +96,6 @@ def _state_name(git_dir: Path) -> str:
         return name.decode()
     original = Path(os.fsdecode(place), mark.name)
     if not said or (original.exists() and original.read_bytes() == said):
-        import hashlib
-
         folder = git_dir.parent.name if git_dir.name == ".git" else git_dir.name
         # Seats lie under this, and some toolchains trip over odd characters in their path.
         plain = "".join(char if char.isascii() and char.isalnum() else "-" for char in folder)[:20]

@@ -2,11 +2,10 @@
 
 from collections.abc import Callable, Mapping
 from functools import cache
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 
 Keymap = Mapping[str, tuple[str, ...]]
 WhyNot = Callable[[Any], str | None]  # given the screen
-Method = TypeVar("Method", bound=Callable[[Any], None])
 
 _SHOWN = {
     "escape": "esc",
@@ -28,7 +27,7 @@ class Action(NamedTuple):
     why_not: WhyNot
 
 
-def action(
+def action[Method: Callable[[Any], None]](
     keys: str, label: str, does: str, why_not: WhyNot = lambda screen: None, group: str = "This screen"
 ) -> Callable[[Method], Method]:
     def declare(method: Method) -> Method:

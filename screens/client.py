@@ -3,17 +3,14 @@
 import time
 from collections.abc import Callable, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple, Protocol, TypeVar
+from typing import NamedTuple, Protocol
 
 from alf_tui.store import commands, history, previews, signals
 from alf_tui.store.board import BoardReader, Row
 from alf_tui.store.database import Store
 from screens.actions import Keymap
+lazy from alf_tui.store.tasks import TaskRow
 
-if TYPE_CHECKING:
-    from alf_tui.store.tasks import TaskRow
-
-T = TypeVar("T")
 Tasks = tuple[Sequence["TaskRow"], Sequence[str]]  # and what keeps any of them from running
 _READING_SPEED = 15  # characters a second
 
@@ -100,7 +97,7 @@ class Host(Protocol):
 
     def leave(self, *, stop_workers: bool) -> None: ...
 
-    def background(self, work: Callable[[], T], then: Callable[[T], None], holding: str = "") -> None:
+    def background[T](self, work: Callable[[], T], then: Callable[[T], None], holding: str = "") -> None:
         """Do the work in a thread. If it fails, the person is told and `then` is not called.
 
         With `holding`, that is said meanwhile and keys are dropped: they are meant for what comes next.

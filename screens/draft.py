@@ -40,11 +40,11 @@ def _sizes(added: int, removed: int) -> Line:
     )
 
 
-def _has_findings(view: "DraftScreen") -> str | None:
+def _has_findings(view: DraftScreen) -> str | None:
     return None if view.findings else "the review found nothing"
 
 
-def _takes_notes(view: "DraftScreen") -> str | None:
+def _takes_notes(view: DraftScreen) -> str | None:
     if view.row and view.row.card.url:
         return f"comment on its page, which {view.key('browse')} opens"
     return None if view.row and view.row.card.pr else "it is not a draft of the line's"

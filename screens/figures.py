@@ -1,7 +1,6 @@
 """The stats and the retro as blocks of text, for their screen and their commands. Textual is not loaded."""
 
 from collections.abc import Mapping, Sequence
-from typing import TYPE_CHECKING
 
 from alf_tui.store.board import money
 from alf_tui.store.leaks import Leak
@@ -9,9 +8,7 @@ from alf_tui.store.stats import Cost, Record, Stats, mean
 from seats.text import one_line
 from widgets.plot import Bar, Bars, Beside, Figure, Figures, Grid, Series, Titled
 from widgets.text import Para, Rule, para, plain
-
-if TYPE_CHECKING:
-    from widgets.page import Block
+lazy from widgets.page import Block
 
 _UNITS = (("d", 86400, 2), ("h", 3600, 1), ("min", 60, 1))  # and how many of each it takes to use it
 _MOST_BARS = 8
@@ -20,7 +17,7 @@ _RECORD = ("AGENT", "ROLES", "BUILT", "FIRST TIME", "MERGED", "SENT BACK", "COST
 _CALLS = ("CALLS", "STARTS", "FAILED", "CORRECTED", "TIME")
 
 
-def page(stats: Stats) -> list["Block"]:
+def page(stats: Stats) -> list[Block]:
     if not (stats.stages or stats.parks):
         return [
             para("There are no figures yet. They come with the first ticket that the line builds.", "muted")
@@ -54,7 +51,7 @@ def page(stats: Stats) -> list["Block"]:
     return [*_headline(stats), *(Beside([Titled(*each) for each in pair.items()]) for pair in pairs)]
 
 
-def retro(leaks: Sequence[Leak]) -> list["Block"]:
+def retro(leaks: Sequence[Leak]) -> list[Block]:
     if not leaks:
         return [para("Nothing has been reworked or parked, so no stage has leaked.", "muted")]
     blocks: list[Block] = [
@@ -76,11 +73,11 @@ def retro(leaks: Sequence[Leak]) -> list["Block"]:
     return blocks
 
 
-def text(blocks: Sequence["Block"], room: int) -> str:
+def text(blocks: Sequence[Block], room: int) -> str:
     return "\n".join(plain(row).rstrip() for block in blocks for row in block.rows(room))
 
 
-def _headline(stats: Stats) -> list["Block"]:
+def _headline(stats: Stats) -> list[Block]:
     rate, waiting = stats.merge_rate, stats.drafted - stats.merged - stats.closed
     figures = [
         Figure(_usd(stats.cost), "spent in all"),

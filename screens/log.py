@@ -38,11 +38,11 @@ def raw_line(line: str, previous: str) -> Para:
     return para(printable(line).expandtabs(4))
 
 
-def _searching(view: "LogScreen") -> str | None:
+def _searching(view: LogScreen) -> str | None:
     return None if view.output.file and view.output.file.words else "nothing is being searched for"
 
 
-def _a_job(view: "LogScreen") -> str | None:
+def _a_job(view: LogScreen) -> str | None:
     return None if view.job else "no job has run yet"
 
 

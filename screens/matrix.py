@@ -30,7 +30,7 @@ _GLIMPSE = 4000  # bytes of each file, under the matrix
 _WHOLE = 2 << 20
 
 
-def _a_cell(view: "MatrixScreen") -> str | None:
+def _a_cell(view: MatrixScreen) -> str | None:
     return None if view.shown else "nothing has been walked"
 
 

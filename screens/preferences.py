@@ -7,6 +7,7 @@ from pathlib import Path
 from platformdirs import user_config_path
 from textual.keys import Keys
 from textual.theme import Theme
+lazy import yaml
 
 from alf_tui.errors import UsageError, did_you_mean
 from screens.actions import Keymap
@@ -57,8 +58,6 @@ def choose_theme(name: str) -> None:
 
 def read_keymap(screens: Collection[Collection[str]]) -> Keymap:
     """`screens` holds the names of each screen's actions."""
-    import yaml
-
     path = keys_file()
     try:
         given = yaml.load(path.read_bytes(), yaml.BaseLoader) or {}  # every value a string: `1`, `no`

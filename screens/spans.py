@@ -20,7 +20,7 @@ class Span:
     end: float | None  # None while it goes on
     job: JobRecord | None = None
     cost_usd: float = 0
-    inside: list["Span"] = field(default_factory=list)
+    inside: list[Span] = field(default_factory=list)
 
 
 class Timeline:

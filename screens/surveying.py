@@ -1,16 +1,14 @@
 """A screen whose facts take too long to read on the way to a repaint."""
 
 import time
-from typing import Generic, TypeVar
 
 from screens.client import Client
 from screens.triage import Triage
 
-T = TypeVar("T")
 _BUSY_SECONDS, _QUIET_SECONDS = 2, 30  # between readings; some facts change though the store does not
 
 
-class Surveying(Triage, Generic[T]):
+class Surveying[T](Triage):
     def __init__(self, client: Client) -> None:
         super().__init__(client)
         self._read_at = float("-inf")

@@ -74,7 +74,7 @@ class TasksScreen(Surveying[Tasks]):
     def _line(self, index: int, room: int) -> Line:
         task = self._tasks[index]
         tones = ("bold", "success bold", "", "", "") if task.on else ("", "muted", "muted", "muted", "muted")
-        return COLUMNS.line(list(map(said, task.cells(words.now()), tones)), room)
+        return COLUMNS.line(list(map(said, task.cells(words.now()), tones, strict=True)), room)
 
     def _describe(self) -> None:
         text = [line for fault in self._faults for line in (*prose(fault, "error"), para())]

@@ -31,7 +31,7 @@ def _takes(signal: str) -> WhyNot:
 
 
 def has(artefact: str, lack: str) -> WhyNot:
-    def why_not(view: "Triage") -> str | None:
+    def why_not(view: Triage) -> str | None:
         if view.row and history.has_artefact(view.client.store, view.row.key, artefact):
             return None
         return f"{view.row.key} {lack}" if view.row else "no row is selected"
@@ -53,7 +53,7 @@ def _page(row: Row) -> str | None:
     return row.card.url if _is_page(row.card.url) else previews.address(row)
 
 
-def _unrepairable(view: "Triage") -> str | None:
+def _unrepairable(view: Triage) -> str | None:
     row = view.row
     if not (row and commands.is_refused(row)):
         return f"{row.key} is not refused by the readiness gate" if row else "no row is selected"
@@ -65,13 +65,13 @@ def _numbered(options: Sequence[tuple[Line, Callable[[], None]]]) -> list[Choice
     return [Choice(text, take, str(number) * (number < 10)) for number, (text, take) in enumerate(options, 1)]
 
 
-def _uneditable(view: "Triage") -> str | None:
+def _uneditable(view: Triage) -> str | None:
     if not (view.row and view.row.card.source):
         return f"{view.row.key} has no file" if view.row else "no row is selected"
     return None if _is_page(view.row.card.source) else in_a_terminal(view)
 
 
-def _no_diff(view: "Triage") -> str | None:
+def _no_diff(view: Triage) -> str | None:
     return None if view.unfinished else has("draft.diff", "has no draft yet")(view)
 
 
@@ -117,7 +117,7 @@ class Triage(View):
         if before and row and before[0] == row.key and before[1] != row.version:
             self.surprise()
 
-    def follow_on(self, other: "Triage") -> None:
+    def follow_on(self, other: Triage) -> None:
         """What the person has seen of a row there is no surprise here."""
         if other.row is self.row:
             self._watched, self._changed = other._watched, other._changed

@@ -33,7 +33,7 @@ _STATES = {
 _MOST_ALERT_ROWS = 4
 
 
-def in_a_terminal(view: "View") -> str | None:
+def in_a_terminal(view: View) -> str | None:
     return "it needs a terminal, and this is a browser" if view.client.host.in_browser else None
 
 

@@ -13,7 +13,7 @@ from widgets.page import Page
 from widgets.text import Para, cells, fit, para
 
 
-def _surveyed(view: "WelcomeScreen") -> str | None:
+def _surveyed(view: WelcomeScreen) -> str | None:
     return None if view.survey else "it is still looking"
 
 

@@ -13,6 +13,7 @@ from seats.text import one_line, printable
 from widgets.logfile import LogFile
 from widgets.page import Block
 from widgets.text import Line, Para, joined, paras
+lazy from widgets.markdown import markdown
 
 FLAGS = {
     Flag.PARK: ("error", "stopped, with evidence: it needs you"),
@@ -59,8 +60,6 @@ def prose(text: str, tone: str = "", lead: Line = ()) -> list[Para]:
 
 @lru_cache(8)
 def rendered(text: str) -> Sequence[Block]:
-    from widgets.markdown import markdown
-
     return markdown(text, printable)
 
 

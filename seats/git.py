@@ -80,7 +80,7 @@ class Git:
         """The fields of a command that was given `-z`."""
         return self.attempt(*args, ok=(0,))[1].split("\0")[:-1]
 
-    def but(self, **changes: Any) -> "Git":
+    def but(self, **changes: Any) -> Git:
         return replace(self, **changes)
 
     def _start(self, args: Sequence[str], fed: bool) -> Any:

@@ -12,6 +12,8 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
+lazy import psutil
+
 from seats.git import MARK, Git
 
 OWN_REFS = "refs/alf"
@@ -202,8 +204,6 @@ class Repository:
             lock.unlink(missing_ok=True)
 
     def _still_running(self) -> bool:
-        import psutil
-
         lines = (process.info["cmdline"] or [] for process in psutil.process_iter(["cmdline"]))
         return any(MARK in line and str(self.git_dir) in line[1] for line in lines)
 

@@ -75,7 +75,7 @@ class Seat:
         self.mend(commit)
         try:
             self._switch(commit, owner)
-        except (GitError, PermissionError):
+        except GitError, PermissionError:
             files.unlock(self.path)
             try:
                 self._switch(commit, owner)

@@ -1,6 +1,7 @@
 """Outside text stays text."""
 
 import re
+lazy import difflib
 
 # C0 and C1 controls but tab and newline, the bidirectional overrides, and lone surrogates.
 _UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
@@ -18,6 +19,4 @@ def one_line(text: str, limit: int = 200) -> str:
 
 def changes(old: str, new: str) -> str:
     """The lines that differ, as a diff with no header."""
-    import difflib
-
     return "\n".join(list(difflib.unified_diff(old.splitlines(), new.splitlines(), lineterm="", n=1))[2:])

@@ -104,7 +104,7 @@ class Pane(Canvas):
     class Touched(Message):
         """The mouse was pressed in it."""
 
-        def __init__(self, pane: "Pane") -> None:
+        def __init__(self, pane: Pane) -> None:
             super().__init__()
             self.pane = pane
 

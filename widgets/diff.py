@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from widgets.page import Block
 from widgets.text import Line, Para, para
+lazy from widgets.syntax import highlight, lexer_for
 
 _FILE = re.compile(r"^diff --git ", re.M)
 _HUNK = re.compile(r"@@ -(\d+)(?:,\d+)? \+(\d+)(?:,\d+)? @@")
@@ -68,8 +69,6 @@ class _Chunk:
 
 @lru_cache(32)
 def _coloured(chunk: _Chunk) -> Sequence[Line]:
-    from widgets.syntax import highlight, lexer_for
-
     code = [chunk.printable(line[1:]).expandtabs(4) for line in chunk.lines]
     coloured: dict[int, Line] = {}
     for other in "+-":  # the old text and the new, each as it reads on its own

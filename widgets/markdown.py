@@ -10,6 +10,7 @@ from markdown_it.tree import SyntaxTreeNode as Node
 
 from widgets.page import Block
 from widgets.text import Line, Para, Span, cells, fit, joined, para, tinted, wrap
+lazy from widgets.syntax import highlight, lexer_for
 
 _PARSER = MarkdownIt("commonmark", {"html": False, "inline_definitions": True}).enable(
     ["table", "strikethrough"]
@@ -120,8 +121,6 @@ class _Renderer:
                 bar = ("▎ ", "warning")
                 yield from self.blocks(node.children, (*lead, bar), (*hang, bar))
             case "fence" | "code_block":
-                from widgets.syntax import highlight, lexer_for
-
                 code = node.content.expandtabs(4).removesuffix("\n").split("\n")
                 lexer = lexer_for(language=node.info.split()[0]) if node.info.strip() else None
                 # What follows the fence is shown unless it is just a language's name.

@@ -2,12 +2,10 @@
 
 from collections.abc import Sequence
 from itertools import zip_longest
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from widgets.text import Line, Rule, cells, clip, fit, spread
-
-if TYPE_CHECKING:
-    from widgets.page import Block
+lazy from widgets.page import Block
 
 _ACROSS = " ▏▎▍▌▋▊▉"
 _UPWARD = " ▁▂▃▄▅▆▇█"
@@ -138,7 +136,7 @@ class Grid(NamedTuple):
 
 class Titled(NamedTuple):
     title: str
-    plot: "Block"
+    plot: Block
 
     def rows(self, room: int) -> list[Line]:
         return [(), *Rule(self.title).rows(room), *self.plot.rows(room)]
@@ -147,7 +145,7 @@ class Titled(NamedTuple):
 class Beside(NamedTuple):
     """Side by side where each can have `least` cells, or else one under another."""
 
-    blocks: Sequence["Block"]
+    blocks: Sequence[Block]
     least: int = 35
 
     def rows(self, room: int) -> list[Line]:

@@ -4,16 +4,13 @@ import gc
 import importlib
 import os
 import sys
-from typing import TYPE_CHECKING
 
 import click
+lazy from click.shell_completion import CompletionItem
 
 from alf_tui.cli import _words
 from alf_tui.errors import Delayed, Exit, LineStopped, SignedOut, UsageError
 from seats.text import printable
-
-if TYPE_CHECKING:
-    from click.shell_completion import CompletionItem
 
 GROUPS = {
     "Getting started": ("demo", "init", "doctor", "completion"),
@@ -51,9 +48,7 @@ class Commands(click.Group):
     def resolve_command(self, ctx: click.Context, args: list[str]) -> tuple[str, click.Command, list[str]]:
         return args[0], self.get_command(ctx, args[0]), args[1:] if args[0] in COMMANDS else args
 
-    def shell_complete(self, ctx: click.Context, incomplete: str) -> list["CompletionItem[str]"]:
-        from click.shell_completion import CompletionItem
-
+    def shell_complete(self, ctx: click.Context, incomplete: str) -> list[CompletionItem[str]]:
         files = [] if incomplete.startswith("-") else [CompletionItem(incomplete, "file")]
         return [*files, *super().shell_complete(ctx, incomplete)]
 
@@ -99,7 +94,7 @@ def main() -> None:
     except click.ClickException as error:
         error.show()
         sys.exit(error.exit_code)
-    except (click.Abort, KeyboardInterrupt):
+    except click.Abort, KeyboardInterrupt:
         sys.exit(Exit.INTERRUPTED)
     except BrokenPipeError:
         os._exit(Exit.FAILED)  # flushing would only fail again

@@ -8,20 +8,26 @@ import time
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import Any
+lazy from concurrent.futures import ThreadPoolExecutor, wait
+lazy from pathlib import Path
 
 import click
 
 from alf_tui.cli import _rows
 from alf_tui.errors import EngineRunning, Exit, UsageError
 from seats.text import one_line
-
-if TYPE_CHECKING:
-    from alf_tui.engine.engine import Engine
-    from alf_tui.engine.options import Options
-    from alf_tui.project import Project
-    from alf_tui.store.board import Board
-    from alf_tui.store.database import Store
+lazy from alf_tui.app import AlfApp
+lazy from alf_tui.engine.engine import Engine
+lazy from alf_tui.engine.options import Options
+lazy from alf_tui.forges.targets import open_target
+lazy from alf_tui.project import Project
+lazy from alf_tui.store import commands, line, runs
+lazy from alf_tui.store.board import Board, BoardReader
+lazy from alf_tui.store.database import Store
+lazy from alf_tui.store.notices import Terminal
+lazy from alf_tui.workflows.line import open_engine
+lazy from alf_tui.workflows.notify import Notifier
 
 _TAKE_OVER_SECONDS = 0.25  # sooner than an attached terminal, as a rule
 
@@ -33,7 +39,6 @@ def _dollars(text: str) -> float:
     raise ValueError("give an amount such as 20")
 
 
-F = TypeVar("F", bound=Callable[..., Any])
 _OPTIONS = (
     click.option("--lanes", type=click.IntRange(1, 2), help="How many tickets to build at once."),
     click.option(
@@ -43,16 +48,14 @@ _OPTIONS = (
 )
 
 
-def allowances(command: F) -> F:
+def allowances[F: Callable[..., Any]](command: F) -> F:
     for option in reversed(_OPTIONS):
         command = option(command)
     return command
 
 
-def on_screen(project: "Project", options: "Options", instead: str = "run TARGET") -> int:
+def on_screen(project: Project, options: Options, instead: str = "run TARGET") -> int:
     gc.disable()  # until the first paint, which it would delay by a tenth
-    from alf_tui.app import AlfApp
-
     if not (sys.stdin.isatty() and sys.stdout.isatty()):
         raise UsageError(f"The board needs a terminal. `alf-tui {instead}` works without one.")
     app = AlfApp(project, options)
@@ -60,18 +63,12 @@ def on_screen(project: "Project", options: "Options", instead: str = "run TARGET
     return app.return_code or 0
 
 
-def headless(project: "Project", options: "Options") -> "Board":
+def headless(project: Project, options: Options) -> Board:
     """Run the engine, and tell of each row that moves on stderr."""
     return _follow(project, _engine(project, options), kept=not options.scripted)
 
 
-def _follow(project: "Project", engine: "Engine", *, kept: bool = True) -> "Board":
-    from concurrent.futures import ThreadPoolExecutor, wait
-
-    from alf_tui.store.board import BoardReader
-    from alf_tui.store.database import Store
-    from alf_tui.store.notices import Terminal
-
+def _follow(project: Project, engine: Engine, *, kept: bool = True) -> Board:
     caught = threading.Event()
 
     def stop(number: int, _: object) -> None:
@@ -90,7 +87,7 @@ def _follow(project: "Project", engine: "Engine", *, kept: bool = True) -> "Boar
     told = {f"{row.key} {row.flag}": row.says for row in board.rows}
     terminal = Terminal()
 
-    def ring(board: "Board") -> None:
+    def ring(board: Board) -> None:
         if sys.stderr.isatty():
             with suppress(OSError):
                 click.echo(terminal.escapes(board), err=True, nl=False, color=True)
@@ -115,16 +112,8 @@ def _follow(project: "Project", engine: "Engine", *, kept: bool = True) -> "Boar
     return board
 
 
-def _engine(project: "Project", options: "Options") -> "Engine":
+def _engine(project: Project, options: Options) -> Engine:
     """One that is to stay waits its turn. Else an attached terminal would end a service that restarts."""
-    from pathlib import Path
-
-    from alf_tui.forges.targets import open_target
-    from alf_tui.store import commands, line
-    from alf_tui.store.database import Store
-    from alf_tui.workflows.line import open_engine
-    from alf_tui.workflows.notify import Notifier
-
     try:
         return open_engine(project, options)
     except EngineRunning:
@@ -147,17 +136,12 @@ def _engine(project: "Project", options: "Options") -> "Engine":
         signal.signal(signal.SIGTERM, before)
 
 
-def errand(workflow: str, name: str, **data: object) -> tuple["Store", str, "Board"]:
+def errand(workflow: str, name: str, **data: object) -> tuple[Store, str, Board]:
     """Begin one run and see it through, on the engine that is running or else on one of its own."""
-    from alf_tui.store import commands
-
     return see_through(lambda store: commands.begin(store, workflow, name, **data))
 
 
-def see_through(begin: Callable[["Store"], str]) -> tuple["Store", str, "Board"]:
-    from alf_tui.engine.options import Options
-    from alf_tui.store import runs
-
+def see_through(begin: Callable[[Store], str]) -> tuple[Store, str, Board]:
     store, board = _rows.read()
     # The engine first. If it cannot start, no run is left asked for, to be paid for twice on the next try.
     engine = None if board.running else _engine(store.project, Options())
@@ -170,7 +154,7 @@ def see_through(begin: Callable[["Store"], str]) -> tuple["Store", str, "Board"]
     return store, key, _follow(store.project, engine or _engine(store.project, Options()))
 
 
-def _tell(board: "Board", told: dict[str, str]) -> dict[str, str]:
+def _tell(board: Board, told: dict[str, str]) -> dict[str, str]:
     now = dict.fromkeys(board.warnings(), "")
     now |= {f"{row.key} {row.flag}": row.says for row in board.rows if row.flag != "READY"}
     for subject, says in now.items():

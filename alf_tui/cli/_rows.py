@@ -1,25 +1,20 @@
 """What the commands that read the board, or act on one of its rows, have in common."""
 
 import time
-from typing import TYPE_CHECKING
 
 import click
 
 from alf_tui.errors import UsageError
-
-if TYPE_CHECKING:
-    from alf_tui.store.board import Board
-    from alf_tui.store.database import Store
+lazy from alf_tui.project import Project
+lazy from alf_tui.store import commands, line, signals
+lazy from alf_tui.store.board import Board, BoardReader
+lazy from alf_tui.store.database import Store
 
 _PATIENCE = 15  # seconds
 
 
-def read(name: str | None = None, *, off_board: bool = False) -> tuple["Store", "Board"]:
+def read(name: str | None = None, *, off_board: bool = False) -> tuple[Store, Board]:
     """With a row's key or id, only so much of the board as it takes to find that row."""
-    from alf_tui.project import Project
-    from alf_tui.store.board import BoardReader
-    from alf_tui.store.database import Store
-
     store = Store(Project.find())
     return store, (
         BoardReader(store) if name is None else BoardReader.of(store, name, off_board=off_board)
@@ -27,8 +22,6 @@ def read(name: str | None = None, *, off_board: bool = False) -> tuple["Store", 
 
 
 def act(key: str, name: str, **payload: object) -> None:
-    from alf_tui.store import commands, signals
-
     store, board = read(key)
     row = board.find(key)
     if why := commands.why_not(row, name):
@@ -45,19 +38,13 @@ def act(key: str, name: str, **payload: object) -> None:
 
 
 def tell_engine(name: str) -> None:
-    from alf_tui.project import Project
-    from alf_tui.store import commands, line
-    from alf_tui.store.database import Store
-
     store = Store(Project.find())
     if not line.read(store).running():
         raise UsageError("The line is not running. `alf-tui run TARGET` starts it.")
     confirm(store, commands.tell_engine(store, name), name)
 
 
-def confirm(store: "Store", signal_id: int, what: str) -> None:
-    from alf_tui.store import signals
-
+def confirm(store: Store, signal_id: int, what: str) -> None:
     deadline = time.monotonic() + _PATIENCE
     while not (receipt := signals.receipt(store, signal_id)) and time.monotonic() < deadline:
         time.sleep(0.01)

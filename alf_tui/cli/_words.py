@@ -4,17 +4,18 @@ import shlex
 import sqlite3
 from collections.abc import Callable, Iterable
 from contextlib import suppress
-from typing import TYPE_CHECKING
 
 import click
+lazy from click.shell_completion import CompletionItem
 
 from alf_tui.errors import UsageError
 from seats.text import one_line
-
-if TYPE_CHECKING:
-    from click.shell_completion import CompletionItem
-
-    from alf_tui.project import Project
+lazy from alf_tui.config.load import load
+lazy from alf_tui.project import Project
+lazy from alf_tui.store.board import BoardReader
+lazy from alf_tui.store.commands import PERSONS
+lazy from alf_tui.store.database import Store
+lazy from alf_tui.workflows.line import survey_tasks
 
 TARGET = "A ticket folder, one ticket file, a plan, or on a forge '#12', milestone:NAME or label:NAME."
 KEY = "A row of the board: its key, such as export/3, or its id where that is unambiguous."
@@ -26,16 +27,12 @@ Offers = Iterable[tuple[str, str]]  # each word, and what a shell may show besid
 class Known(click.types.StringParamType):
     """Any text. The shell offers what this repository has."""
 
-    def __init__(self, offers: Callable[["Project", str], Offers]) -> None:
+    def __init__(self, offers: Callable[[Project, str], Offers]) -> None:
         self._offers = offers
 
     def shell_complete(
         self, ctx: click.Context, param: click.Parameter, incomplete: str
-    ) -> list["CompletionItem[str]"]:
-        from click.shell_completion import CompletionItem
-
-        from alf_tui.project import Project
-
+    ) -> list[CompletionItem[str]]:
         with suppress(UsageError, OSError, sqlite3.Error):  # a tab is no place for a message
             return [
                 CompletionItem(word, help=one_line(about, 60))
@@ -51,12 +48,8 @@ def _is_plain(word: str) -> bool:
     return shlex.quote(rest) == rest and not word.startswith("-")
 
 
-def keys(project: "Project", command: str) -> Offers:
+def keys(project: Project, command: str) -> Offers:
     """For one of the person's decisions, only the rows that take it."""
-    from alf_tui.store.board import BoardReader
-    from alf_tui.store.commands import PERSONS
-    from alf_tui.store.database import Store
-
     rows = BoardReader(Store(project)).read().rows if project.database.exists() else ()
     return (
         (row.key, f"{row.flag} {row.title}")
@@ -65,15 +58,11 @@ def keys(project: "Project", command: str) -> Offers:
     )
 
 
-def agents(project: "Project", command: str) -> Offers:
-    from alf_tui.config.load import load
-
+def agents(project: Project, command: str) -> Offers:
     return ((name, agent.model or agent.cli) for name, agent in load(project).agents.items())
 
 
-def tasks(project: "Project", command: str) -> Offers:
-    from alf_tui.workflows.line import survey_tasks
-
+def tasks(project: Project, command: str) -> Offers:
     return ((task.name, task.when) for task in survey_tasks(project)[0])
 
 

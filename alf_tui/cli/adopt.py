@@ -3,6 +3,8 @@
 import click
 
 from alf_tui.cli import _rows
+lazy from alf_tui.project import Project
+lazy from alf_tui.workflows import vetting
 
 
 @click.command("adopt")
@@ -10,8 +12,5 @@ from alf_tui.cli import _rows
 @click.argument("branch", help="The branch that holds your work. The line never moves it.")
 def command(key: str, branch: str) -> None:
     """Say that you built a ticket by hand. What depends on it stacks on BRANCH."""
-    from alf_tui.project import Project
-    from alf_tui.workflows import vetting
-
     vetting.branch(Project.find(), branch)
     _rows.act(key, "adopt", branch=branch)

@@ -5,12 +5,16 @@ import re
 import shlex
 import sys
 from pathlib import Path
+lazy from difflib import get_close_matches
 
 import click
 
 from alf_tui.cli import COMMANDS
 from alf_tui.cli._line import allowances, on_screen
 from alf_tui.errors import UsageError
+lazy from alf_tui.engine.options import Options
+lazy from alf_tui.forges.targets import open_target
+lazy from alf_tui.project import Project
 
 _ELSEWHERE = {"help": "--help", "version": "--version", "status": "board", "list": "board", "start": "run"}
 
@@ -20,9 +24,6 @@ _ELSEWHERE = {"help": "--help", "version": "--version", "status": "board", "list
 @allowances
 def command(target: str | None, lanes: int | None, budget: int, max_usd: float | None) -> None:
     """Open the board. With a TARGET, start the line on it."""
-    from alf_tui.engine.options import Options
-    from alf_tui.project import Project
-
     if target:
         target = _understood(target, click.get_current_context().args)
     sys.exit(on_screen(Project.find(), Options(target, lanes, budget, max_usd, stay=True)))
@@ -40,10 +41,6 @@ def _understood(target: str, more: list[str]) -> str:
 
 
 def _refuse_unless_on_a_forge(target: str, more: list[str]) -> None:
-    from difflib import get_close_matches
-
-    from alf_tui.forges.targets import open_target
-
     if target == "merge":
         raise UsageError(
             "The line never merges: you do. `alf-tui show KEY` prints a draft, and how to merge it."

@@ -4,17 +4,18 @@ import json
 import shutil
 import sys
 from collections.abc import Iterator
-from typing import TYPE_CHECKING
 
 import click
+lazy from rich.cells import cell_len, set_cell_size
 
 from alf_tui.cli import _rows
 from alf_tui.errors import Exit
 from seats.text import one_line, printable
-
-if TYPE_CHECKING:
-    from alf_tui.store.board import Board, Row
-    from alf_tui.store.database import Store
+lazy from alf_tui.forges.names import Names
+lazy from alf_tui.project import Project
+lazy from alf_tui.store.board import Board, Row
+lazy from alf_tui.store.database import Store
+lazy from alf_tui.store.history import artefact
 
 _COLOURS = {
     "PARK": "red",
@@ -36,9 +37,7 @@ def command(as_json: bool) -> None:
     )
 
 
-def _as_json(store: "Store", row: "Row") -> dict[str, object]:
-    from alf_tui.store.history import artefact
-
+def _as_json(store: Store, row: Row) -> dict[str, object]:
     card, reason = row.card, row.reason
     return {
         "key": row.key,
@@ -60,7 +59,7 @@ def _as_json(store: "Store", row: "Row") -> dict[str, object]:
     }
 
 
-def conclude(board: "Board") -> None:
+def conclude(board: Board) -> None:
     """How a command that ran the line ends: the board, what is asked, and 3 if a row needs the person."""
     click.echo(table(board))
     for row in board.rows:
@@ -78,21 +77,15 @@ def conclude(board: "Board") -> None:
         sys.exit(Exit.NEEDS_PERSON)
 
 
-def _unstarted(board: "Board") -> Iterator[str]:
+def _unstarted(board: Board) -> Iterator[str]:
     """A ticket begins only when its target is named, though its blocker may have gone on without that."""
-    from alf_tui.forges.names import Names
-    from alf_tui.project import Project
-    from alf_tui.store.database import Store
-
     ready = (row for row in board.rows if (row.flag, row.state) == ("READY", "received"))
     for name in sorted({row.key.rpartition("/")[0] for row in ready}.difference(board.line.targets)):
         if typed := Names(Store(Project.find())).typed(name):
             yield f"Tickets of {name} are ready, and `alf-tui run {typed}` builds them."
 
 
-def table(board: "Board") -> str:
-    from rich.cells import cell_len, set_cell_size
-
+def table(board: Board) -> str:
     if not board.rows:
         empty = "Nothing is on the board. `alf-tui TARGET` starts the line on some tickets."
         return "\n".join([empty, *(one_line(notice, 400) for notice in board.line.notices)])
@@ -111,7 +104,7 @@ def table(board: "Board") -> str:
     def fitted(text: str, width: int) -> str:
         return set_cell_size(text, width - 1) + "…" if cell_len(text) > width else set_cell_size(text, width)
 
-    shown = ["  ".join(map(fitted, line, widths)).rstrip() for line in lines]
+    shown = ["  ".join(map(fitted, line, widths, strict=True)).rstrip() for line in lines]
     shown = [
         click.style(line[0], fg=_COLOURS.get(line[0])) + text[len(line[0]) :]
         for line, text in zip(lines, shown, strict=True)

@@ -4,15 +4,14 @@ import click
 
 from alf_tui.errors import EngineRunning, UsageError
 from seats.text import printable
+lazy from alf_tui.engine.tidy import tidy
+lazy from alf_tui.project import Project
+lazy from alf_tui.workflows.line import lock
 
 
 @click.command("clean")
 def command() -> None:
     """Free seats and old logs. No unmerged work is removed."""
-    from alf_tui.engine.tidy import tidy
-    from alf_tui.project import Project
-    from alf_tui.workflows.line import lock
-
     project = Project.find()
     try:
         held = lock(project)

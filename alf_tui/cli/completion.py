@@ -1,6 +1,7 @@
 """`alf-tui completion`."""
 
 import click
+lazy from click.shell_completion import shell_complete
 
 _SHELLS = ("bash", "zsh", "fish")
 
@@ -18,6 +19,4 @@ def command(ctx: click.Context, shell: str) -> None:
         eval "$(alf-tui completion zsh)"
         alf-tui completion fish | source
     """
-    from click.shell_completion import shell_complete
-
     shell_complete(ctx.find_root().command, {}, "alf-tui", "_ALF_TUI_COMPLETE", f"{shell}_source")

@@ -11,6 +11,10 @@ from alf_tui.cli._line import headless, on_screen
 from alf_tui.cli.board import table
 from alf_tui.errors import Exit
 from seats.text import printable
+lazy from alf_tui.demo import FILED, end_jobs, sample
+lazy from alf_tui.engine.options import Options
+lazy from alf_tui.store import commands, history
+lazy from alf_tui.store.database import Store
 
 
 @click.command("demo")
@@ -22,10 +26,6 @@ def command(no_screen: bool) -> None:
 
     The engine, git and the tests are real. The agents are scripted.
     """
-    from alf_tui.demo import FILED, end_jobs, sample
-    from alf_tui.engine.options import Options
-    from alf_tui.store import commands, history
-    from alf_tui.store.database import Store
 
     def hung_up(number: int, frame: object) -> None:
         """The terminal is closed. The app cannot wind down without one, so it is not asked to."""

@@ -6,17 +6,23 @@ import sys
 import textwrap
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import AbstractContextManager
-from typing import TYPE_CHECKING
 
 import click
+lazy from rich.console import Console
+lazy from rich.text import Text
 
 from alf_tui.errors import Delayed, Exit, UsageError
 from seats.text import one_line, printable
-
-if TYPE_CHECKING:
-    from alf_tui.engine.trial import Trial
-    from alf_tui.project import Project
-    from seats.agents.adapter import Agent, Presence
+lazy from alf_tui.config.found import probe, unused
+lazy from alf_tui.engine.instance import stand_up
+lazy from alf_tui.engine.trial import Trial, trial
+lazy from alf_tui.forges.hosted.forge import HostedForge
+lazy from alf_tui.project import Project
+lazy from alf_tui.store import line
+lazy from alf_tui.store.database import Store
+lazy from seats.agents.adapter import Agent, Presence
+lazy from seats.agents.registry import ADAPTERS
+lazy from seats.sandbox.bubblewrap import Bubblewrap
 
 Line = tuple[bool | None, str]  # None is worth knowing, and no fault
 _MARKS = {True: ("ok  ", "green"), False: ("FAIL", "red"), None: ("note", "yellow")}
@@ -30,8 +36,6 @@ def command(live: bool) -> None:
 
     Exits with 2 if the line cannot work, and with 3 if only the setup or a check fails.
     """
-    from alf_tui.project import Project
-
     project = Project.find()
     with trying(project) as tried:
         works = report(needs(tried, {}, live))
@@ -39,9 +43,7 @@ def command(live: bool) -> None:
     sys.exit(Exit.USAGE if not works else Exit.DONE if green else Exit.NEEDS_PERSON)
 
 
-def trying(project: "Project") -> AbstractContextManager["Trial"]:
-    from alf_tui.engine.trial import trial
-
+def trying(project: Project) -> AbstractContextManager[Trial]:
     # No later engine adopts a trial's jobs, so a closed terminal has to end them as Ctrl-C does.
     for number in (signal.SIGTERM, signal.SIGHUP):
         if signal.getsignal(number) != signal.SIG_IGN:
@@ -51,9 +53,6 @@ def trying(project: "Project") -> AbstractContextManager["Trial"]:
 
 def waiting(what: str) -> AbstractContextManager[object]:
     """On a terminal, a spinner that leaves no trace."""
-    from rich.console import Console
-    from rich.text import Text
-
     return Console(stderr=True).status(Text(f"    {one_line(what, 200)}"))
 
 
@@ -67,18 +66,14 @@ def report(lines: Iterable[Line]) -> bool:
     return fine
 
 
-def needs(tried: "Trial", probed: "Mapping[Agent, Presence]", live: bool = False) -> Iterator[Line]:
+def needs(tried: Trial, probed: Mapping[Agent, Presence], live: bool = False) -> Iterator[Line]:
     """All that the line cannot work without. The agents in `probed` are not asked again."""
     yield from _repository(tried)
     yield from _sandbox(tried)
     yield from _agents(tried, probed, live)
 
 
-def checks(project: "Project", tried: "Trial") -> Iterator[Line]:
-    from alf_tui.engine.instance import stand_up
-    from alf_tui.store import line
-    from alf_tui.store.database import Store
-
+def checks(project: Project, tried: Trial) -> Iterator[Line]:
     config = tried.factory.config
     if config.services and line.read(Store(project)).running():
         yield None, "the checks were not tried: the running line is using the services"
@@ -101,7 +96,7 @@ def checks(project: "Project", tried: "Trial") -> Iterator[Line]:
         yield None, "no checks are configured, so nothing tests a draft. Add yours under `checks:`"
 
 
-def _repository(tried: "Trial") -> Iterator[Line]:
+def _repository(tried: Trial) -> Iterator[Line]:
     factory = tried.factory
     version = factory.repository.git("version")
     recent = tuple(map(int, re.findall(r"\d+", version)[:2])) >= _GIT
@@ -115,9 +110,7 @@ def _repository(tried: "Trial") -> Iterator[Line]:
         yield tried.signs()
 
 
-def _forge(tried: "Trial") -> Line:
-    from alf_tui.forges.hosted.forge import HostedForge
-
+def _forge(tried: Trial) -> Line:
     forge = tried.factory.forge
     assert isinstance(forge, HostedForge)
     try:
@@ -126,9 +119,7 @@ def _forge(tried: "Trial") -> Line:
         return False, str(error)
 
 
-def _sandbox(tried: "Trial") -> Iterator[Line]:
-    from seats.sandbox.bubblewrap import Bubblewrap
-
+def _sandbox(tried: Trial) -> Iterator[Line]:
     sandbox = tried.factory.sandbox
     if sandbox.seals:
         yield from ((passed, f"{sandbox.name}: {text}") for passed, text in tried.sandbox())
@@ -137,10 +128,7 @@ def _sandbox(tried: "Trial") -> Iterator[Line]:
         yield None, f"bubblewrap would close these gaps, but {obstacle}"
 
 
-def _agents(tried: "Trial", probed: "Mapping[Agent, Presence]", live: bool) -> Iterator[Line]:
-    from alf_tui.config.found import probe, unused
-    from seats.agents.registry import ADAPTERS
-
+def _agents(tried: Trial, probed: Mapping[Agent, Presence], live: bool) -> Iterator[Line]:
     config, vendors = tried.factory.config, {}
     agents = [entry.pinned(name) for name, entry in config.agents.items()]
     probed = {**probed, **probe(agent for agent in agents if agent not in probed)}

@@ -3,16 +3,20 @@
 import os
 import shlex
 import sys
-from typing import TYPE_CHECKING
 
 import click
 
 from alf_tui.cli import doctor
 from alf_tui.errors import Exit, UsageError
 from seats.text import printable
-
-if TYPE_CHECKING:
-    from alf_tui.project import Project
+lazy from alf_tui.branches.trunk import Trunk
+lazy from alf_tui.config import actions, editors
+lazy from alf_tui.config.found import survey
+lazy from alf_tui.config.load import load
+lazy from alf_tui.forges.targets import suggest
+lazy from alf_tui.project import CONFIG, Project
+lazy from seats import files
+lazy from seats.repository import Repository
 
 
 @click.command("init")
@@ -29,12 +33,6 @@ def command(force: bool, actions: bool, target: str | None, source: str | None) 
 
     Exits with 3 if one of them fails, and with 2 if the line cannot work, as when no agent is signed in.
     """
-    from alf_tui.branches.trunk import Trunk
-    from alf_tui.config import editors
-    from alf_tui.config.found import survey
-    from alf_tui.project import CONFIG, Project
-    from seats.repository import Repository
-
     project, problems, probed = Project.find(), [], {}
     if (target or source) and not actions:
         raise UsageError("--target and --source go with --actions.")
@@ -69,9 +67,7 @@ def command(force: bool, actions: bool, target: str | None, source: str | None) 
         click.echo(printable(_next_steps(project)))
 
 
-def _next_steps(project: "Project") -> str:
-    from alf_tui.forges.targets import suggest
-
+def _next_steps(project: Project) -> str:
     targets = [shlex.quote(os.path.relpath(project.checkout / each)) for each in suggest(project)[:3]]
     steps = [
         *((each, "builds these tickets") for each in targets),
@@ -82,12 +78,7 @@ def _next_steps(project: "Project") -> str:
     return "\n".join(["\nReady.", *(f"  alf-tui {words:<{width}}  {does}" for words, does in steps)])
 
 
-def _write_workflow(project: "Project", target: str | None, source: str | None, force: bool) -> None:
-    from alf_tui.config import actions
-    from alf_tui.config.load import load
-    from alf_tui.project import CONFIG
-    from seats import files
-
+def _write_workflow(project: Project, target: str | None, source: str | None, force: bool) -> None:
     config = load(project)
     path, text = actions.workflow(project, config, target, source)
     name = path.relative_to(project.checkout)

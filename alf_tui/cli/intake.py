@@ -5,6 +5,10 @@ from typing import BinaryIO
 
 import click
 
+lazy from alf_tui.project import Project
+lazy from alf_tui.workflows.intake.filing import file_now
+lazy from alf_tui.workflows.intake.report import Report, read_body
+
 
 @click.command("intake")
 @click.option("--source", required=True, help="Who reports it, such as feedback or sentry.")
@@ -16,10 +20,6 @@ def command(
     source: str, title: str, fingerprint: str | None, body_file: BinaryIO | None, as_json: bool
 ) -> None:
     """File a report as a ticket, or add it to the ticket that has its fingerprint."""
-    from alf_tui.project import Project
-    from alf_tui.workflows.intake.filing import file_now
-    from alf_tui.workflows.intake.report import Report, read_body
-
     report = Report.of(source, title, read_body(body_file) if body_file else "", fingerprint)
     key, action = file_now(Project.find(), report)
     click.echo(json.dumps({"key": key, "action": action}) if as_json else f"{key} {action}")

@@ -7,6 +7,8 @@ import click
 
 from alf_tui.cli import _rows
 from seats.text import one_line
+lazy from alf_tui.store import jobs
+lazy from alf_tui.store.board import BoardReader
 
 
 @click.command("log")
@@ -15,9 +17,6 @@ from seats.text import one_line
 @click.option("--all", "every", is_flag=True, help="Its setup, hooks and checks too.")
 def command(key: str, follow: bool, every: bool) -> None:
     """Print the output of a run's agents."""
-    from alf_tui.store import jobs
-    from alf_tui.store.board import BoardReader
-
     store, board = _rows.read(key, off_board=True)
     key = board.find(key).key
     reader = BoardReader.of(store, key, off_board=True)

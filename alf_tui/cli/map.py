@@ -4,15 +4,18 @@ import json
 import sys
 from collections import Counter
 from itertools import groupby
-from typing import TYPE_CHECKING
 
 import click
 
 from alf_tui.errors import Exit, UsageError
 from seats.text import one_line
-
-if TYPE_CHECKING:
-    from alf_tui.codemap.view import View
+lazy from alf_tui.codemap.atlas import CACHE, Atlas
+lazy from alf_tui.codemap.facts import MapError
+lazy from alf_tui.codemap.outline import outline
+lazy from alf_tui.codemap.symbols import find
+lazy from alf_tui.codemap.view import View
+lazy from alf_tui.project import Project
+lazy from seats.repository import Repository
 
 _OUTLINE = 6000  # characters, as in a prompt
 
@@ -29,11 +32,6 @@ def command(symbol: str | None, about: str | None, at: str, as_json: bool) -> No
 
     It maps the last commit, so edits that are not committed do not show.
     """
-    from alf_tui.codemap.atlas import CACHE, Atlas
-    from alf_tui.codemap.facts import MapError
-    from alf_tui.project import Project
-    from seats.repository import Repository
-
     if symbol is not None and about is not None:
         raise UsageError("Give a SYMBOL or --about, not both.")
     project = Project.find()
@@ -61,9 +59,7 @@ def command(symbol: str | None, about: str | None, at: str, as_json: bool) -> No
         click.echo(f"{sought} on the map of {commit[:7]}. Only what is committed is mapped.", err=True)
 
 
-def _symbol(view: "View", symbol: str) -> Answer:
-    from alf_tui.codemap.symbols import find
-
+def _symbol(view: View, symbol: str) -> Answer:
     definitions, references = find(view, symbol)
     lines = ["Defined"] if definitions else []
     for path, each in definitions:
@@ -87,9 +83,7 @@ def _symbol(view: "View", symbol: str) -> Answer:
     }, lines
 
 
-def _overview(view: "View", about: str) -> Answer:
-    from alf_tui.codemap.outline import outline
-
+def _overview(view: View, about: str) -> Answer:
     files, skipped, definitions = Counter[str](), Counter[str](), 0
     for language, why, count, size in view.census():
         (skipped if why else files)[why or language] += count

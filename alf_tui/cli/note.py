@@ -3,6 +3,7 @@
 import click
 
 from alf_tui.cli import _rows
+lazy from alf_tui.store import commands
 
 
 @click.command("note")
@@ -12,8 +13,6 @@ from alf_tui.cli import _rows
 @click.option("--line", type=click.IntRange(1), help="The line of that file.")
 def command(key: str, text: str, file: str | None, line: int | None) -> None:
     """Leave a note on a local draft, for the Guardian to answer or have fixed."""
-    from alf_tui.store import commands
-
     if not text.strip():
         raise click.UsageError("The note is empty.")
     store, board = _rows.read(key)

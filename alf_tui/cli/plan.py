@@ -7,6 +7,7 @@ import click
 from alf_tui.cli._line import errand
 from alf_tui.cli._words import PATH
 from alf_tui.cli.board import conclude
+lazy from alf_tui.store.commands import request_text
 
 
 @click.command("plan")
@@ -21,7 +22,5 @@ def command(request: str, risk: str | None) -> None:
 
     It stops at each question and approval, with exit code 3. Give `answer` or `approve`, then `run`.
     """
-    from alf_tui.store.commands import request_text
-
     text = request_text(request, Path.cwd())
     conclude(errand("request", text, text=text, floor=risk)[2])

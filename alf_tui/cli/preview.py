@@ -2,7 +2,7 @@
 
 import sys
 import threading
-from typing import TYPE_CHECKING
+lazy import time
 
 import click
 
@@ -10,10 +10,12 @@ from alf_tui.cli import _rows
 from alf_tui.cli._line import headless
 from alf_tui.errors import Exit, UsageError
 from seats.text import printable
-
-if TYPE_CHECKING:
-    from alf_tui.store.board import Board
-    from alf_tui.store.database import Store
+lazy from alf_tui.config.load import load
+lazy from alf_tui.engine.options import Options
+lazy from alf_tui.store import commands, history, line, previews, runs
+lazy from alf_tui.store.board import Board, BoardReader
+lazy from alf_tui.store.database import Store
+lazy from alf_tui.workflows.preview import settings
 
 
 @click.command("preview")
@@ -24,11 +26,6 @@ def command(key: str, stop: bool) -> None:
 
     It belongs to the line that is running. With none, this command stays until Ctrl-C or the preview's end.
     """
-    from alf_tui.config.load import load
-    from alf_tui.engine.options import Options
-    from alf_tui.store import history, previews
-    from alf_tui.workflows.preview import settings
-
     store, board = _rows.read()
     row = board.find(key)
     if stop:
@@ -58,11 +55,8 @@ def command(key: str, stop: bool) -> None:
     sys.exit(Exit.FAILED if board.running else Exit.DONE)
 
 
-def _announce(run: str, over: threading.Event, before: "Board") -> bool:
+def _announce(run: str, over: threading.Event, before: Board) -> bool:
     """Print the address once there is one. False if there will be none."""
-    from alf_tui.store import previews, runs
-    from alf_tui.store.board import BoardReader
-
     store = _rows.read()[0]
     reader, seen = BoardReader(store), before.by_key.get(run)
     while not over.wait(0.05):
@@ -77,12 +71,7 @@ def _announce(run: str, over: threading.Event, before: "Board") -> bool:
     return False
 
 
-def _stop(store: "Store", board: "Board", key: str) -> None:
-    import time
-
-    from alf_tui.engine.options import Options
-    from alf_tui.store import commands, line, previews, runs
-
+def _stop(store: Store, board: Board, key: str) -> None:
     if not (shown := previews.of(board, board.find(key))):
         raise UsageError(f"{key} has no preview that is up.")
     sent = commands.command(store, shown, "cancel")

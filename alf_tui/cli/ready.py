@@ -6,15 +6,17 @@ import sys
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from functools import cache
-from typing import TYPE_CHECKING
+lazy from pathlib import Path
 
 import click
 
 from alf_tui.errors import Exit, UsageError
 from seats.text import one_line
-
-if TYPE_CHECKING:
-    from alf_tui.tickets.ticket import Ticket
+lazy from alf_tui.config.load import load
+lazy from alf_tui.forges.targets import open_target
+lazy from alf_tui.project import Project
+lazy from alf_tui.tickets.labels import SPEC
+lazy from alf_tui.tickets.ticket import Ticket
 
 
 @click.command("ready")
@@ -25,10 +27,6 @@ def command(target: str, as_json: bool) -> None:
 
     Nothing is changed. Exits with 3 if an open ticket is refused.
     """
-    from pathlib import Path
-
-    from alf_tui.forges.targets import open_target
-
     tickets = open_target(target, Path.cwd()).read().tickets
     if as_json:
         click.echo(json.dumps({"tickets": [_as_json(ticket) for ticket in tickets]}))
@@ -38,7 +36,7 @@ def command(target: str, as_json: bool) -> None:
         sys.exit(Exit.NEEDS_PERSON)
 
 
-def _as_json(ticket: "Ticket") -> dict[str, object]:
+def _as_json(ticket: Ticket) -> dict[str, object]:
     return {
         "id": ticket.id,
         "title": ticket.title,
@@ -51,11 +49,11 @@ def _as_json(ticket: "Ticket") -> dict[str, object]:
     }
 
 
-def _verdict(ticket: "Ticket") -> str:
+def _verdict(ticket: Ticket) -> str:
     return "done" if ticket.done else "aside" if _aside(ticket) else "ready" if ticket.ready else "refused"
 
 
-def _aside(ticket: "Ticket") -> str:
+def _aside(ticket: Ticket) -> str:
     """Why the line will not put it to the gate at all, as `workflows.ticket.gating.gate` decides."""
     labels = ticket.traits.labels
     spec = labels and ticket.text and _spec_label() in labels
@@ -64,19 +62,14 @@ def _aside(ticket: "Ticket") -> str:
 
 @cache
 def _spec_label() -> str:
-    from alf_tui.project import Project
-    from alf_tui.tickets.labels import SPEC
-
     with suppress(UsageError, OSError):  # this command needs neither a repository nor a configuration
         project = Project.find()
         if re.search(rb"(?s)planning.*label", project.config_file.read_bytes()):  # loading it is slow
-            from alf_tui.config.load import load
-
             return load(project).planning.label.casefold()
     return SPEC
 
 
-def _listing(tickets: Sequence["Ticket"]) -> Iterator[str]:
+def _listing(tickets: Sequence[Ticket]) -> Iterator[str]:
     colours = {"ready": "green", "refused": "red", "done": "bright_black", "aside": "yellow"}
     width = max((len(ticket.id) for ticket in tickets), default=0)
     verdicts = [_verdict(ticket) for ticket in tickets]

@@ -8,6 +8,10 @@ from alf_tui.cli._line import errand
 from alf_tui.cli.board import conclude
 from alf_tui.cli.stats import show
 from alf_tui.errors import UsageError
+lazy from alf_tui.project import Project
+lazy from alf_tui.store import leaks
+lazy from alf_tui.store.database import Store
+lazy from screens import figures
 
 
 @click.command("retro")
@@ -17,11 +21,6 @@ from alf_tui.errors import UsageError
 )
 def command(as_json: bool, propose: bool) -> None:
     """Trace rework and parks to the stage that leaked them."""
-    from alf_tui.project import Project
-    from alf_tui.store import leaks
-    from alf_tui.store.database import Store
-    from screens import figures
-
     if as_json and propose:
         raise UsageError("--propose prints the board, so it cannot go with --json.")
     store = Store(Project.find())

@@ -7,6 +7,9 @@ import click
 from alf_tui.cli._line import errand
 from alf_tui.errors import Exit
 from seats.text import printable
+lazy from alf_tui.project import Project
+lazy from alf_tui.store import history
+lazy from alf_tui.workflows import vetting
 
 
 @click.command("review")
@@ -17,10 +20,6 @@ def command(pull: str, rework: bool) -> None:
 
     Exits with 3 if the review, or its rework, parks.
     """
-    from alf_tui.project import Project
-    from alf_tui.store import history
-    from alf_tui.workflows import vetting
-
     vetting.pull(Project.find(), pull)
     name = pull.rstrip("/").rpartition("/")[2]
     store, key, board = errand("review", f"pr {name}", pull=pull, rework=rework)

@@ -3,17 +3,18 @@
 import sys
 import time
 from functools import partial
-from typing import TYPE_CHECKING
 
 import click
 
 from alf_tui.cli._line import allowances, headless
 from alf_tui.cli.board import conclude, table
 from alf_tui.errors import Exit
-
-if TYPE_CHECKING:
-    from alf_tui.engine.options import Options
-    from alf_tui.project import Project
+lazy from alf_tui.engine.options import Options
+lazy from alf_tui.forges.targets import on_a_forge
+lazy from alf_tui.project import Project
+lazy from alf_tui.workflows.line import lock
+lazy from alf_tui.workflows.registry import WORKFLOWS
+lazy from alf_tui.workflows.runner.shift import shift
 
 
 @click.command("run")
@@ -40,9 +41,6 @@ def command(
     Exits with 3 if a row needs you, or with --runner if the line has paused. Ctrl-C ends the workers and
     keeps their work.
     """
-    from alf_tui.engine.options import Options
-    from alf_tui.project import Project
-
     options = Options(
         target,
         lanes,
@@ -60,13 +58,8 @@ def command(
         conclude(headless(Project.find(), options))
 
 
-def _on_a_runner(project: "Project", options: "Options") -> None:
+def _on_a_runner(project: Project, options: Options) -> None:
     """A park is on its issue, and would otherwise fail every scheduled job until it is seen to."""
-    from alf_tui.forges.targets import on_a_forge
-    from alf_tui.workflows.line import lock
-    from alf_tui.workflows.registry import WORKFLOWS
-    from alf_tui.workflows.runner.shift import shift
-
     if options.target:
         on_a_forge(options.target)
     held, tell = lock(project), partial(click.echo, err=True)

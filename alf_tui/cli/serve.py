@@ -4,15 +4,16 @@ import os
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import TYPE_CHECKING
 
 import click
+lazy from filelock import FileLock, Timeout
 
 from alf_tui.cli._line import allowances, headless
 from alf_tui.errors import UsageError
-
-if TYPE_CHECKING:
-    from alf_tui.project import Project
+lazy from alf_tui.engine.options import Options
+lazy from alf_tui.project import Project
+lazy from alf_tui.store.database import Store
+lazy from alf_tui.web.server import Door
 
 _LINK = "serve.link"  # in the line's own folder, which no job can read
 _ASKING_SECONDS = 2  # `--link` may hold the lock for a moment
@@ -41,16 +42,10 @@ def command(
 
     The link holds a token, which is new at each start. Whoever has it can approve work and start agents.
     """
-    from alf_tui.engine.options import Options
-    from alf_tui.project import Project
-
     project = Project.find()
     if link:
         click.echo(_current_link(project))
         return
-
-    from alf_tui.store.database import Store
-    from alf_tui.web.server import Door
 
     Store(project).close()  # one that cannot be opened is refused before anything is served
     with _alone(project, _ASKING_SECONDS):
@@ -67,9 +62,7 @@ def command(
 
 
 @contextmanager
-def _alone(project: "Project", patience: float) -> Iterator[None]:
-    from filelock import FileLock, Timeout
-
+def _alone(project: Project, patience: float) -> Iterator[None]:
     project.state.mkdir(parents=True, exist_ok=True, mode=0o700)
     try:
         held = FileLock(project.state / "serve.lock").acquire(timeout=patience)
@@ -85,7 +78,7 @@ class _Serving(UsageError):
 
 
 @contextmanager
-def _published(project: "Project", link: str) -> Iterator[None]:
+def _published(project: Project, link: str) -> Iterator[None]:
     path, fresh = project.state / _LINK, project.state / f"{_LINK}.new"
     with open(fresh, "w", opener=lambda name, flags: os.open(name, flags, 0o600)) as file:
         file.write(link)
@@ -96,7 +89,7 @@ def _published(project: "Project", link: str) -> Iterator[None]:
         path.unlink(missing_ok=True)
 
 
-def _current_link(project: "Project") -> str:
+def _current_link(project: Project) -> str:
     try:
         with _alone(project, 0):
             raise UsageError("This repository is not being served. `alf-tui serve` starts that.")

@@ -8,6 +8,7 @@ import click
 from alf_tui.cli import _rows
 from alf_tui.cli.verify import table
 from seats.text import one_line, printable
+lazy from alf_tui.store import history, notes
 
 _BESIDE = {"opinion": "Second opinion", "changes": "What has changed"}
 _OWN_EVENTS = {"outcome", "gate", "decision", "signal", "wait", "park", "end", "refusal", "leak"}
@@ -17,8 +18,6 @@ _OWN_EVENTS = {"outcome", "gate", "decision", "signal", "wait", "park", "end", "
 @click.argument("key")
 def command(key: str) -> None:
     """Print one run's evidence, its history and its draft."""
-    from alf_tui.store import history, notes
-
     store, board = _rows.read(key, off_board=True)
     row = board.find(key)
     card = row.card

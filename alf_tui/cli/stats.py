@@ -4,13 +4,14 @@ import json
 import shutil
 import time
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
 
 import click
 
-if TYPE_CHECKING:
-    from alf_tui.store.stats import Cost, Stats
-    from widgets.page import Block
+lazy from alf_tui.project import Project
+lazy from alf_tui.store import stats
+lazy from alf_tui.store.stats import Cost, Stats, mean
+lazy from screens import figures
+lazy from widgets.page import Block
 
 _WIDEST = 120
 
@@ -19,31 +20,22 @@ _WIDEST = 120
 @click.option("--json", "as_json", is_flag=True, help="Print one JSON document.")
 def command(as_json: bool) -> None:
     """Print what the line costs, what it makes, and each agent's record."""
-    from alf_tui.project import Project
-    from alf_tui.store import stats
-
     found = stats.read(Project.find(), time.time())
     if as_json:
         click.echo(json.dumps(_as_json(found)))
     else:
-        from screens import figures
-
         show(figures.page(found))
 
 
-def show(blocks: Sequence["Block"]) -> None:
-    from screens import figures
-
+def show(blocks: Sequence[Block]) -> None:
     click.echo(figures.text(blocks, min(shutil.get_terminal_size().columns, _WIDEST)))
 
 
-def _as_json(stats: "Stats") -> dict[str, object]:
-    from alf_tui.store.stats import mean
-
-    def usd(cost: "Cost | None") -> float | None:
+def _as_json(stats: Stats) -> dict[str, object]:
+    def usd(cost: Cost | None) -> float | None:
         return _rounded(None if cost is None else cost.known)
 
-    def priced(cost: "Cost") -> dict[str, object]:
+    def priced(cost: Cost) -> dict[str, object]:
         return {"cost_usd": usd(cost), "unpriced_calls": cost.unpriced}
 
     def fields(record: object) -> dict[str, object]:

@@ -11,6 +11,9 @@ from alf_tui.cli._line import see_through
 from alf_tui.cli.board import conclude
 from alf_tui.errors import UsageError, did_you_mean
 from seats.text import one_line
+lazy from alf_tui.project import Project
+lazy from alf_tui.store import history, tasks
+lazy from alf_tui.workflows.line import survey_tasks
 
 
 @click.command("task")
@@ -27,10 +30,6 @@ def command(name: str | None, subject: str, as_json: bool) -> None:
 
     Exits with 3 if a row needs you.
     """
-    from alf_tui.project import Project
-    from alf_tui.store import history, tasks
-    from alf_tui.workflows.line import survey_tasks
-
     rows, faults = survey_tasks(Project.find())
     for fault in faults:
         click.echo(one_line(fault, 1000), err=True)
@@ -49,4 +48,4 @@ def command(name: str | None, subject: str, as_json: bool) -> None:
         table = [("TASK", "", "LAST", "NEXT", "WHEN"), *(row.cells(time.time()) for row in rows)]
         widths = [max(map(len, column)) for column in zip(*table, strict=True)]
         for cells in table:
-            click.echo("  ".join(map(str.ljust, cells, widths)).rstrip())
+            click.echo("  ".join(map(str.ljust, cells, widths, strict=True)).rstrip())

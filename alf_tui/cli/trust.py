@@ -7,6 +7,10 @@ import click
 
 from alf_tui.errors import UsageError
 from seats.text import printable
+lazy from alf_tui.project import Project
+lazy from alf_tui.store.database import Store
+lazy from alf_tui.workflows import own
+lazy from alf_tui.workflows.registry import WORKFLOWS
 
 
 @click.command("trust")
@@ -17,11 +21,6 @@ def command(file: str | None, yes: bool) -> None:
 
     They run as you, outside the sandbox. A file that changes has to be trusted again.
     """
-    from alf_tui.project import Project
-    from alf_tui.store.database import Store
-    from alf_tui.workflows import own
-    from alf_tui.workflows.registry import WORKFLOWS
-
     store = Store(Project.find())
     sources = [each for each in own.sources(store.project) if not file or each.path.stem == Path(file).stem]
     if not sources:

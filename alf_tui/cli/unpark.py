@@ -4,6 +4,9 @@ import click
 
 from alf_tui.cli import _rows
 from alf_tui.errors import UsageError
+lazy from alf_tui.config.load import load
+lazy from alf_tui.project import Project
+lazy from seats.repository import Repository
 
 
 @click.command("unpark")
@@ -15,10 +18,6 @@ from alf_tui.errors import UsageError
 def command(key: str, note: str | None, agent: str | None, ship: bool, commit: str | None) -> None:
     """Send a parked run on, from its saved work and with fresh attempts."""
     if agent or commit:
-        from alf_tui.config.load import load
-        from alf_tui.project import Project
-        from seats.repository import Repository
-
         project = Project.find()
         if agent and agent not in (known := load(project).agents):
             raise UsageError(f"No agent is named {agent}. There are {', '.join(known)}.")

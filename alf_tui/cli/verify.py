@@ -4,7 +4,6 @@ import os
 import sys
 import time
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import click
 
@@ -12,9 +11,13 @@ from alf_tui.cli import _rows
 from alf_tui.cli._line import headless
 from alf_tui.errors import Exit
 from seats.text import one_line, printable
-
-if TYPE_CHECKING:
-    from alf_tui.store.database import Store
+lazy from alf_tui.engine.factory import Factory
+lazy from alf_tui.engine.options import Options
+lazy from alf_tui.forges.targets import absolute
+lazy from alf_tui.project import Project
+lazy from alf_tui.store import line, matrix, runs, signals
+lazy from alf_tui.store.database import Store
+lazy from alf_tui.workflows.verify import milestone
 
 
 @click.command("verify")
@@ -24,13 +27,6 @@ def command(target: str) -> None:
 
     Exits with 0 only if it is verified, and otherwise with 3. Each failure is filed as a ticket.
     """
-    from alf_tui.engine.factory import Factory
-    from alf_tui.engine.options import Options
-    from alf_tui.forges.targets import absolute
-    from alf_tui.project import Project
-    from alf_tui.store import line, runs, signals
-    from alf_tui.workflows.verify import milestone
-
     factory = Factory(Project.find())
     store, key = factory.store, milestone.ask(factory, absolute(target, Path.cwd()))
     told = ""
@@ -53,15 +49,13 @@ def command(target: str) -> None:
     sys.exit(Exit.DONE if verdict == "verified" else Exit.NEEDS_PERSON)
 
 
-def table(store: "Store", key: str) -> str:
+def table(store: Store, key: str) -> str:
     """A run's matrix, then each cell that is no PASS, then the verdict. Empty if it has none."""
-    from alf_tui.store import matrix
-
     if not (shown := matrix.read(store, key)):
         return ""
     states, folder = [one_line(name) for name in shown.states], store.project.artefacts(key)
     widths = [max(len(name), len("NOT RUN")) for name in states]
-    lines = ["  ".join([*map(str.ljust, states, widths), "journey"])]
+    lines = ["  ".join([*map(str.ljust, states, widths, strict=True), "journey"])]
     for row, journey in enumerate(shown.journeys):
         marks = [shown.cell(row, column).result.ljust(width) for column, width in enumerate(widths)]
         lines.append("  ".join([*marks, f"{row + 1}. {one_line(journey, 100)}"]))

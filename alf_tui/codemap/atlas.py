@@ -6,7 +6,6 @@ import threading
 import time
 from collections.abc import Callable, Sequence
 from pathlib import Path
-from typing import TypeVar
 
 from alf_tui.codemap.build import PATIENCE, Build
 from alf_tui.codemap.cache import Cache, damaged
@@ -21,8 +20,6 @@ from seats.repository import Repository
 
 CACHE = "map.db"  # in the project's state folder
 _SHA = re.compile(r"[0-9a-f]{40}|[0-9a-f]{64}")
-
-T = TypeVar("T")
 
 
 class Atlas:
@@ -61,7 +58,7 @@ class Atlas:
         else:
             self._begin(commit)
 
-    def read(self, commit: str, query: Callable[[View], T]) -> T:
+    def read[T](self, commit: str, query: Callable[[View], T]) -> T:
         """Ask the commit's map, which is built first if need be. It raises MapError."""
         try:
             commit = self._resolved(commit)
@@ -74,7 +71,7 @@ class Atlas:
         except (GitError, OSError, sqlite3.Error) as error:
             raise MapError(str(error)) from error
 
-    def _built(self, commit: str, query: Callable[[View], T], *, afresh: bool) -> T:
+    def _built[T](self, commit: str, query: Callable[[View], T], *, afresh: bool) -> T:
         if not afresh:
             with self._cache.reading() as known:
                 if view := View.of(known, commit):

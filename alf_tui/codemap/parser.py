@@ -42,7 +42,7 @@ class Parser:
                 process.kill()
 
 
-def _start() -> "subprocess.Popen[bytes]":
+def _start() -> subprocess.Popen[bytes]:
     # The folders that hold these very packages, however they were installed.
     specs = map(find_spec, ("tree_sitter", *(language.wheel for language in LANGUAGES.values()), "alf_tui"))
     folders = dict.fromkeys(str(Path(spec.origin).parents[1]) for spec in specs if spec and spec.origin)

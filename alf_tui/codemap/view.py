@@ -28,7 +28,7 @@ class View:
         self.size = members.count(1)
 
     @classmethod
-    def of(cls, db: sqlite3.Connection | None, commit: str) -> "View | None":
+    def of(cls, db: sqlite3.Connection | None, commit: str) -> View | None:
         found = db and db.execute("SELECT members FROM commits WHERE sha = ?", (commit,)).fetchone()
         return cls(db, found[0]) if db and found else None
 

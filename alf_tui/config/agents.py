@@ -32,7 +32,7 @@ class AgentConfig(Section):
     credentials: Words = Field([], description="Secret variables that this agent may see.")
 
     @model_validator(mode="after")
-    def _complete(self) -> "AgentConfig":
+    def _complete(self) -> AgentConfig:
         if self.cli not in ADAPTERS:
             raise ValueError(f"cli is {self.cli}, which is none of {', '.join(ADAPTERS)}")
         adapter = ADAPTERS[self.cli]

@@ -62,7 +62,7 @@ class Verify(Section):
         return [off, *alone, *[together] * (len(others) > 1)]
 
     @model_validator(mode="after")
-    def _few_enough(self) -> "Verify":
+    def _few_enough(self) -> Verify:
         if len(self.flags) > MAX_STATES or len(self.states()) > MAX_STATES:
             raise ValueError(f"the flags make over {MAX_STATES} states to walk. List only those in progress")
         return self
@@ -92,7 +92,7 @@ class Preview(Section):
     )
 
     @model_validator(mode="after")
-    def _one_way(self) -> "Preview":
+    def _one_way(self) -> Preview:
         if bool(self.start) == bool(self.deploy):
             raise ValueError("give either `start`, a server that listens on $PORT, or `deploy`")
         if bool(self.stop) != bool(self.deploy):

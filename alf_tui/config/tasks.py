@@ -4,6 +4,7 @@ from datetime import datetime
 from typing import Annotated, Any
 
 from pydantic import AfterValidator, BeforeValidator, Field
+lazy from cronsim import CronSim, CronSimError
 
 from alf_tui.config.kinds import Command, Duration, EachOr, Inside, Or, Section, any_case
 
@@ -11,11 +12,9 @@ _ON, _OFF = ("on", "true", "yes"), ("off", "false", "no")
 
 
 def schedule(cron: str) -> str:
-    from cronsim import CronSim, CronSimError
-
     try:
         next(CronSim(cron, datetime.now()))
-    except (CronSimError, StopIteration):
+    except CronSimError, StopIteration:
         raise ValueError(f'"{cron}" is no schedule. Give five fields in quotes, as in "0 3 * * *"') from None
     return cron
 

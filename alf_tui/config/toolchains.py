@@ -99,7 +99,7 @@ def _node(root: Path, committed: Callable[[str], bool]) -> Toolchain | None:
     try:
         package = dict(json.loads(_text(root / "package.json")))
         scripts = dict(package.get("scripts", {}))
-    except (ValueError, TypeError):
+    except ValueError, TypeError:
         return None
     lock = next((name for name in _LOCKS if (root / name).exists()), "")
     manager = _LOCKS.get(lock) or ("pnpm" if (root / "pnpm-workspace.yaml").exists() else "npm")

@@ -2,16 +2,15 @@
 
 import time
 from collections.abc import Collection, Iterator
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from alf_tui.engine.context import Context
 from alf_tui.engine.factory import Factory
 from alf_tui.engine.workflow import Action, Again, Result
 from alf_tui.forges.marks import CLAIMS, ON_LAPTOP, ON_RUNNER, WORKFLOW_FILES
 from alf_tui.store.runs import Run, Status
-
-if TYPE_CHECKING:
-    from alf_tui.forges.hosted.host import Host
+lazy from alf_tui.forges.hosted.forge import HostedForge
+lazy from alf_tui.forges.hosted.host import Host
 
 CLAIMED = "claimed"  # by run: False from before its label goes on, and True once the ticket is won
 RUNNER = "runner"  # only a runner's store has facts of this kind
@@ -21,9 +20,7 @@ def on_runner(factory: Factory) -> bool:
     return bool(factory.facts(RUNNER).all())
 
 
-def host_of(factory: Factory) -> "Host":
-    from alf_tui.forges.hosted.forge import HostedForge
-
+def host_of(factory: Factory) -> Host:
     assert isinstance(factory.forge, HostedForge)
     return factory.forge.host
 

@@ -24,7 +24,7 @@ class Left(BaseException):
     """The engine is going. Nothing is stored, and the next one runs the step again."""
 
 
-class Context(Generic[D]):
+class Context(Generic[D]):  # noqa: UP046 (inferred, D would be invariant, and steps could not be shared)
     def __init__(self, factory: Factory, workflow: Workflow, run: Run, data: D) -> None:
         self.factory, self.workflow, self.run, self.data = factory, workflow, run, data
         self.key = run.key

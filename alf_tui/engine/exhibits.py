@@ -29,7 +29,7 @@ def find(context: Context[Any], name: str | None) -> Path | None:
     try:
         path = (folder / (name or "").removeprefix("$ALF_EVIDENCE/")).resolve()
         fits = path.is_relative_to(folder) and path.is_file() and 0 < path.stat().st_size <= MAX_MB << 20
-    except (OSError, ValueError, RuntimeError):
+    except OSError, ValueError, RuntimeError:
         return None
     return path if fits else None
 

@@ -1,7 +1,6 @@
 """Every run, in memory. Any thread may read it; only the engine's changes it."""
 
 from collections.abc import Iterable, Sequence
-from typing import TypeVar
 
 from alf_tui.branches.work import Work
 from alf_tui.engine.data import Data
@@ -11,8 +10,6 @@ from alf_tui.store.database import Store
 from alf_tui.store.runs import Note, Run, Status
 from alf_tui.store.signals import Signal
 from alf_tui.tickets.graph import chain_lengths
-
-D = TypeVar("D", bound=Data)
 
 
 class Ledger:
@@ -39,7 +36,7 @@ class Ledger:
     def of(self, workflow: str | None = None) -> list[Run]:
         return list((self._runs if workflow is None else self._by_workflow.get(workflow, {})).values())
 
-    def read(self, run: Run, model: type[D]) -> D:
+    def read[D: Data](self, run: Run, model: type[D]) -> D:
         """The run's data, shared between readers: not to be changed."""
         known = self._read.get(run.key)
         if known and known[0] is run and isinstance(known[1], model):

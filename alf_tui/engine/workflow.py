@@ -4,18 +4,16 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Final
+from typing import Any, Final
 
 from alf_tui.engine.data import Data
 from alf_tui.engine.states import MOVES, State
 from alf_tui.store.runs import Flag, Run, Status
 from alf_tui.store.signals import Signal
 from alf_tui.tickets.graph import cycles
-
-if TYPE_CHECKING:
-    from alf_tui.engine.context import Context
-    from alf_tui.engine.factory import Factory
-    from alf_tui.engine.triggers import Trigger
+lazy from alf_tui.engine.context import Context
+lazy from alf_tui.engine.factory import Factory
+lazy from alf_tui.engine.triggers import Trigger
 
 Lane: Final = "Lane"  # as a step's `needs`; any other name there is a seat's
 Text = str | Callable[[Any], str]  # or made from the run's data
@@ -65,15 +63,15 @@ class Action(ABC):
     reviews: bool = False  # the work is reviewed here, or by the run that it is handed to
 
     @abstractmethod
-    def run(self, context: "Context[Any]") -> Result | Again | str: ...
+    def run(self, context: Context[Any]) -> Result | Again | str: ...
 
 
 @dataclass
 class Code(Action):
-    function: Callable[["Context[Any]"], Result | str]
+    function: Callable[[Context[Any]], Result | str]
     writes: bool = False
 
-    def run(self, context: "Context[Any]") -> Result | str:
+    def run(self, context: Context[Any]) -> Result | str:
         return self.function(context)
 
 
@@ -86,7 +84,7 @@ class Wait:
     seconds: float | None = None
     flag: Flag | None = Flag.WAIT  # None keeps it off the board
     settled: bool = False  # whether the runs that it blocks may go on
-    until: Callable[["Factory", Any], str | None] | None = None  # polled, until it gives an outcome
+    until: Callable[[Factory, Any], str | None] | None = None  # polled, until it gives an outcome
 
 
 @dataclass(frozen=True)
@@ -109,7 +107,7 @@ class Loop:
     step: str
     counter: str
     max: int
-    spent: "Edge"
+    spent: Edge
 
 
 Edge = str | Park | End | Loop
@@ -148,7 +146,7 @@ class Workflow:
     unpark: str | None = None  # where a parked run goes on; by default at the step that parked it
     flag: Flag = Flag.LANE  # while it is at work in a seat
     prompts: Sequence[Path] = ()  # the folders of its Agent steps' prompts
-    when: Sequence["Trigger"] = ()  # makes it a standing task
+    when: Sequence[Trigger] = ()  # makes it a standing task
     every: int = 1  # it runs for one event in so many
     subject: str | None = None  # what a person who starts it has to name; by default, what its trigger does
     edition: str = ""  # a digest of the file, for a person's own

@@ -1,7 +1,5 @@
 """From the configuration and `origin` to a forge. The hosted ones are imported only when chosen."""
 
-from typing import TYPE_CHECKING
-
 from alf_tui.branches.trunk import Trunk
 from alf_tui.config.schema import Config
 from alf_tui.errors import UsageError
@@ -15,9 +13,9 @@ from alf_tui.project import CONFIG, Project
 from alf_tui.store.database import Store
 from alf_tui.store.facts import Facts
 from seats.repository import Repository
-
-if TYPE_CHECKING:
-    from alf_tui.forges.hosted.host import Host
+lazy from alf_tui.forges.hosted.forge import HostedForge
+lazy from alf_tui.forges.hosted.host import Host
+lazy from alf_tui.forges.hosted.inbox import IssueInbox
 
 
 def forge_name(repository: Repository, configured: str | None) -> str:
@@ -29,8 +27,6 @@ def forge_name(repository: Repository, configured: str | None) -> str:
 def open_forge(repository: Repository, config: Config, trunk: Trunk, store: Store) -> Forge:
     if not (host := open_host(repository, config, store)):
         return LocalForge(repository, trunk, store)
-    from alf_tui.forges.hosted.forge import HostedForge
-
     return HostedForge(host, repository, trunk.name)
 
 
@@ -38,14 +34,11 @@ def open_inbox(project: Project, config: Config, forge: Forge) -> Inbox:
     store = Store(project)
     if config.intake.tickets or not forge.hosted:
         return FolderInbox(store, config.intake.tickets or FOLDER)
-    from alf_tui.forges.hosted.forge import HostedForge
-    from alf_tui.forges.hosted.inbox import IssueInbox
-
     assert isinstance(forge, HostedForge)
     return IssueInbox(store, forge.host)
 
 
-def open_host(repository: Repository, config: Config, store: Store | None = None) -> "Host | None":
+def open_host(repository: Repository, config: Config, store: Store | None = None) -> Host | None:
     """None for the local forge."""
     if (name := forge_name(repository, config.forge)) == "local":
         return None

@@ -3,6 +3,8 @@
 from pkgutil import resolve_name
 from typing import TYPE_CHECKING, Literal
 
+lazy from alf_tui.forges.hosted.host import Host
+
 # With no `forge` configured, they are asked in this order whether `origin` is theirs.
 HOSTS = {
     "github": "github:GitHub",
@@ -10,13 +12,11 @@ HOSTS = {
 }
 
 if TYPE_CHECKING:
-    from alf_tui.forges.hosted.host import Host
-
     ForgeName = str
 else:
     ForgeName = Literal["local", *HOSTS]
 
 
-def host_class(name: str) -> "type[Host]":
+def host_class(name: str) -> type[Host]:
     found: type[Host] = resolve_name(f"alf_tui.forges.hosted.{HOSTS[name]}")
     return found

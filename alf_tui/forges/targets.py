@@ -5,12 +5,19 @@ import re
 from contextlib import suppress
 from itertools import islice
 from pathlib import Path
+lazy from difflib import get_close_matches
 
 from alf_tui.errors import UsageError
 from alf_tui.forges.files import open_files
 from alf_tui.forges.forge import Forge
 from alf_tui.forges.tracker import Tracker
 from alf_tui.project import CONFIG, Project
+lazy from alf_tui.config.load import load
+lazy from alf_tui.forges.choose import open_host
+lazy from alf_tui.forges.hosted.forge import HostedForge
+lazy from alf_tui.forges.hosted.tracker import IssueTracker
+lazy from alf_tui.store.database import Store
+lazy from seats.repository import Repository
 
 _ON_A_FORGE = re.compile(r"#\d+|(?:milestone|label):.+")
 _PLACES = (
@@ -48,13 +55,6 @@ def open_target(text: str, folder: Path, forge: Forge | None = None) -> Tracker:
         if not os.path.exists(target) and (meant := _nearest(Path(target))):
             raise UsageError(f"There is no {target}. Did you mean {os.path.relpath(meant, folder)}?")
         return open_files(Path(target))
-    from alf_tui.config.load import load
-    from alf_tui.forges.choose import open_host
-    from alf_tui.forges.hosted.forge import HostedForge
-    from alf_tui.forges.hosted.tracker import IssueTracker
-    from alf_tui.store.database import Store
-    from seats.repository import Repository
-
     if forge:
         host = forge.host if isinstance(forge, HostedForge) else None
     else:
@@ -71,8 +71,6 @@ def open_target(text: str, folder: Path, forge: Forge | None = None) -> Tracker:
 
 def _nearest(path: Path) -> Path | None:
     """The path that is there, if each part of this one is right or nearly so."""
-    from difflib import get_close_matches
-
     if os.path.exists(path):
         return path
     with suppress(OSError):

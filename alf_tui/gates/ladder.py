@@ -5,7 +5,7 @@ import re
 import unicodedata
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
-from typing import Literal, TypeVar
+from typing import Literal
 
 from pydantic import BaseModel, Field
 
@@ -41,9 +41,6 @@ class Judged(Finding):
         return f"{self.file}:{self.line}" if self.file and self.line else self.file or ""
 
 
-F = TypeVar("F", bound=Finding)
-
-
 @dataclass(frozen=True)
 class Tree:
     """The reviewed commit."""
@@ -76,7 +73,7 @@ def judge(finding: Finding, tree: Tree, review_round: int, *, proven: bool = Fal
     return Judged(**finding.model_dump(), call=call, why=why, round=review_round)
 
 
-def located(finding: F, tree: Tree) -> F:
+def located[F: Finding](finding: F, tree: Tree) -> F:
     """With the line where its quote is now: models miscount, and a fix moves what is below it."""
     first = _squeezed((finding.quote or "").strip().partition("\n")[0])
     lines = (tree.read(finding.file) or "").split("\n") if finding.file and first else []

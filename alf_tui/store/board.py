@@ -212,7 +212,7 @@ class BoardReader:
         self._places: dict[str, int] = {}
 
     @classmethod
-    def of(cls, store: Store, name: str, *, off_board: bool = False) -> "BoardReader":
+    def of(cls, store: Store, name: str, *, off_board: bool = False) -> BoardReader:
         """One on whose board `find(name)` gives what it would on the whole.
 
         With `off_board`, the run of that very key has a row even if it has left the board.

@@ -9,6 +9,8 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
+lazy from filelock import FileLock
+
 from alf_tui.errors import UsageError
 from alf_tui.project import Project
 
@@ -59,8 +61,6 @@ class Store:
         return int(self.query("PRAGMA user_version")[0][0])
 
     def _migrate(self) -> None:
-        from filelock import FileLock
-
         # SQLite's own locks do not cover the switch to WAL.
         with FileLock(self.project.state / "migration.lock"):
             if self._format() > len(MIGRATIONS):

@@ -3,14 +3,12 @@
 import time
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, Literal
+from typing import Any, Literal
 
 from alf_tui.project import Project
 from alf_tui.store.database import Store
-
-if TYPE_CHECKING:
-    from seats.jobs.job import Job
-    from seats.jobs.spec import Event
+lazy from seats.jobs.job import Job
+lazy from seats.jobs.spec import Event
 
 Kind = Literal["agent", "check", "setup", "hook", "server"]
 
@@ -35,9 +33,7 @@ class JobRecord:
     copied: int
 
 
-def files(project: Project, record: JobRecord) -> "Job":
-    from seats.jobs.job import Job  # which a board with nothing at work is spared
-
+def files(project: Project, record: JobRecord) -> Job:
     return Job(project.job(record.id))
 
 
@@ -78,7 +74,7 @@ def record(store: Store, **columns: Any) -> JobRecord:
     return _where(store, "id = ?", store.insert("jobs", started=time.time(), **columns))[0]
 
 
-def progress(store: Store, job: JobRecord, events: Sequence["Event"], copied: int) -> None:
+def progress(store: Store, job: JobRecord, events: Sequence[Event], copied: int) -> None:
     doing = cost = None
     with store.transaction():
         for event in events:

@@ -3,6 +3,8 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+lazy import psutil
+
 from alf_tui.store.database import Store
 from alf_tui.store.facts import Facts
 
@@ -25,8 +27,6 @@ class Line:
     def running(self) -> bool:
         if self.pid is None:
             return False
-        import psutil
-
         try:
             process = psutil.Process(self.pid)
             return abs(process.create_time() - self.born) < 2 and process.status() != psutil.STATUS_ZOMBIE

@@ -45,7 +45,7 @@ class Cost(NamedTuple):
         """None if all that is known is that it was not free."""
         return None if self.unpriced and not self.usd else self.usd
 
-    def each(self, number: int) -> "Cost | None":
+    def each(self, number: int) -> Cost | None:
         return Cost(self.usd / number, self.unpriced) if number else None
 
 

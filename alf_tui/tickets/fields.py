@@ -5,6 +5,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from enum import Enum, auto
 
+lazy import yaml
+
 from alf_tui.tickets.markdown import Line
 
 
@@ -200,12 +202,10 @@ def _yaml_values(lines: list[Line]) -> list[str]:
         return ["None"]
     if re.fullmatch(r" *\w[\w ,.-]*", written) or len(written) > 20_000:
         return [written]
-    import yaml
-
     try:
         # To YAML `#12` starts a comment, which would lose a blocker. BaseLoader keeps `010` as typed.
         value = yaml.load("key: " + re.sub(r"#(?=\d)", "＃", written), yaml.BaseLoader)["key"]
-    except (yaml.YAMLError, RecursionError):
+    except yaml.YAMLError, RecursionError:
         return [written]
     items = (value or ["None"]) if isinstance(value, list) else [value]
     return [item.replace("＃", "#") if isinstance(item, str) else written for item in items]

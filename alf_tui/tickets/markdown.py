@@ -4,10 +4,8 @@ import re
 import unicodedata
 from dataclasses import dataclass
 from functools import cache
-from typing import TYPE_CHECKING
 
-if TYPE_CHECKING:
-    from markdown_it import MarkdownIt
+lazy from markdown_it import MarkdownIt
 
 LINE_END = re.compile(r"\r\n|\r|\n")
 CODE_SPAN = re.compile(r"(?<!`)(`{1,4})(?!`).{1,2000}?(?<!`)\1(?!`)")
@@ -64,9 +62,7 @@ def scan(text: str) -> list[Line]:
 
 
 @cache
-def _parser() -> "MarkdownIt":
-    from markdown_it import MarkdownIt
-
+def _parser() -> MarkdownIt:
     # Only the block structure is needed, and link definitions are no part of that.
     return MarkdownIt("commonmark", {"maxNesting": 100}).disable(["inline", "text_join", "reference"])
 

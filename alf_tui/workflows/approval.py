@@ -133,7 +133,7 @@ class PlanWatcher:
         for name in names | {run.target for run in factory.ledger.of(WORKFLOW.name)}:
             try:
                 plan = factory.targets.tracker(name).read().plan
-            except (UsageError, Delayed):
+            except UsageError, Delayed:
                 continue  # the tickets' watcher says so
             run = factory.ledger.get(key_of(name))
             if plan and run is None:

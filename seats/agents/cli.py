@@ -78,7 +78,7 @@ def settings_in(path: Path) -> dict[str, Any]:
         text = path.read_text(encoding="utf-8-sig", errors="replace")
         if path.suffix == ".toml":
             return tomllib.loads(text)
-    except (OSError, ValueError):
+    except OSError, ValueError:
         return {}
     for extra in (r"//[^\n]*|/\*.*?\*/", r",(?=\s*[}\]])"):
         text = re.sub(rf'("(?:\\.|[^"\\])*")|{extra}', r"\1", text, flags=re.DOTALL)

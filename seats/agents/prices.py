@@ -2,6 +2,11 @@
 
 from collections.abc import Mapping
 
+lazy from genai_prices import (
+    Usage,  # a fifth of a second, so only where there are tokens
+    calc_price,  # a fifth of a second, so only where there are tokens
+)
+
 from seats.agents.makers import maker
 
 _PROVIDERS = {"moonshot": "moonshotai", "xai": "x-ai"}  # where the price list has another name for a maker
@@ -9,11 +14,9 @@ _PROVIDERS = {"moonshot": "moonshotai", "xai": "x-ai"}  # where the price list h
 
 def price(model: str | None, provider: str, **tokens: int) -> float | None:
     """The list price of one request, or None for an unknown model. `input_tokens` includes cached ones."""
-    from genai_prices import Usage, calc_price  # a fifth of a second, so only where there are tokens
-
     try:
         return float(calc_price(Usage(**tokens), model or "", provider_id=provider).total_price)
-    except (LookupError, ValueError):
+    except LookupError, ValueError:
         return None
 
 

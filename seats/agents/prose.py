@@ -41,7 +41,7 @@ def envelope_in(message: str, schema: Schema) -> dict[str, Any] | None:
             found.append(value)
         except json.JSONDecodeError as error:
             at = max(error.pos, start.start() + 1)
-        except (ValueError, RecursionError):
+        except ValueError, RecursionError:
             break
     fitting = [value for value in found if resembles(value, schema)] or found
     return fitting[-1] if fitting else None

@@ -96,7 +96,7 @@ class Call:
                 capture_output=True,
                 stdin=subprocess.DEVNULL,
             )
-        except (OSError, ValueError):
+        except OSError, ValueError:
             return None
         return None if asked.returncode else os.fsdecode(asked.stdout).removesuffix("\n")
 

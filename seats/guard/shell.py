@@ -18,7 +18,7 @@ _ASSIGNMENT = re.compile(r"([A-Za-z_]\w*)=(.*)", re.DOTALL)
 
 
 class Command:
-    def __init__(self, piped_from: "Command | None" = None) -> None:
+    def __init__(self, piped_from: Command | None = None) -> None:
         self.words: list[str] = []
         self.stdin = ""  # a here-document
         self.piped_from = piped_from

@@ -107,5 +107,5 @@ def _store(path: Path, value: object) -> None:
 def _load(path: Path) -> Any:
     try:
         return json.loads(path.read_bytes())
-    except (FileNotFoundError, ValueError):
+    except FileNotFoundError, ValueError:
         return None

@@ -14,6 +14,7 @@ from pathlib import Path
 from seats.jobs import processes
 from seats.jobs.folder import STOPPED, Folder
 from seats.jobs.spec import Event, Exit, JobSpec
+lazy from seats.jobs.launcher import launch, resident
 
 _LOOK_SECONDS = 0.1
 _BATCH_BYTES = 1 << 18
@@ -21,8 +22,6 @@ _BATCH_BYTES = 1 << 18
 
 def warm() -> None:
     """Start the resident process now, so that the first job need not wait for it."""
-    from seats.jobs.launcher import resident
-
     resident()
 
 
@@ -35,8 +34,6 @@ class Job:
 
     def start(self, spec: JobSpec) -> None:
         """Run the job, unless it has been claimed. It is claimed on return; OSError if it cannot be."""
-        from seats.jobs.launcher import launch
-
         if not self.claimed():
             launch(self.folder, replace(spec, cwd=os.path.abspath(spec.cwd)))
 

@@ -62,7 +62,7 @@ def launch(folder: Path, spec: JobSpec) -> None:
         current = resident(broken=current)
         try:
             failure: OSError | None = _send(current, order)
-        except (OSError, EOFError):
+        except OSError, EOFError:
             continue
         if failure:
             raise failure

@@ -7,10 +7,9 @@ import time
 from collections.abc import Callable, Iterable
 from contextlib import suppress
 from functools import cache
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
-if TYPE_CHECKING:
-    import psutil
+lazy import psutil
 
 MARK = "ALF_JOB"  # in a job's environment, so that its processes are known without their supervisor
 TERM_SECONDS = 2.0  # from SIGTERM to SIGKILL
@@ -44,12 +43,10 @@ def identify(pid: int) -> Identity | None:
         try:
             with open(f"/proc/{pid}/stat", "rb", buffering=0) as file:
                 fields = file.read(4096).rpartition(b")")[2].split()
-        except (FileNotFoundError, ProcessLookupError):
+        except FileNotFoundError, ProcessLookupError:
             return None
         return None if fields[0] in b"ZX" else Identity(pid, f"{_boot()}+{int(fields[19])}")
     else:  # noqa: RET505 (mypy skips the other platform's branch only in this form)
-        import psutil
-
         with suppress(psutil.Error):
             process = psutil.Process(pid)
             if process.status() != psutil.STATUS_ZOMBIE:
@@ -57,10 +54,8 @@ def identify(pid: int) -> Identity | None:
         return None
 
 
-def family(roots: Iterable[Identity], mark: str | None = None) -> list["psutil.Process"]:
+def family(roots: Iterable[Identity], mark: str | None = None) -> list[psutil.Process]:
     """The living among `roots`, whatever carries `mark`, and all their descendants."""
-    import psutil
-
     pending = [root.pid for root in roots if root.alive()]
     processes: dict[int, psutil.Process] = {}
     children: dict[int, list[int]] = {}
@@ -80,8 +75,6 @@ def family(roots: Iterable[Identity], mark: str | None = None) -> list["psutil.P
 
 
 def usage(root: Identity) -> tuple[float, int]:
-    import psutil
-
     seconds, resident = 0.0, 0
     for process in family([root]):
         with suppress(psutil.Error):
@@ -94,8 +87,6 @@ def end_all(
     roots: Iterable[Identity], mark: str | None, pause: Callable[[float], object] = time.sleep
 ) -> None:
     """End a `family`, the caller aside: SIGTERM, then SIGKILL, until a search finds nobody."""
-    import psutil
-
     known = set(roots)
     asked: set[Identity] = set()
     began = time.monotonic()

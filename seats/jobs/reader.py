@@ -48,7 +48,7 @@ def json_object(text: str) -> dict[str, Any] | None:
         return None
     try:
         found: dict[str, Any] = json.loads(text)
-    except (ValueError, RecursionError):
+    except ValueError, RecursionError:
         return None
     return found
 

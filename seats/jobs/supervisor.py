@@ -224,7 +224,7 @@ class Supervisor:
             try:
                 for note in read(line):
                     self._log.note(note)
-            except (AttributeError, LookupError, TypeError, ValueError, RecursionError):
+            except AttributeError, LookupError, TypeError, ValueError, RecursionError:
                 self._log.output([line])  # an event of a shape that the reader does not know
 
     def _poll(self) -> None:

@@ -85,7 +85,7 @@ def _mode(path: Path) -> int:
     """0 for what is absent. Whatever has no content to copy counts as a pipe."""
     try:
         mode = path.lstat().st_mode
-    except (FileNotFoundError, NotADirectoryError):
+    except FileNotFoundError, NotADirectoryError:
         return 0
     return mode if stat.S_ISREG(mode) or stat.S_ISDIR(mode) or stat.S_ISLNK(mode) else stat.S_IFIFO
 

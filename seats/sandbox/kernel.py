@@ -57,7 +57,7 @@ def drop_privileges() -> None:
     call("capset", pack("Ii", 0x20080522, 0), bytes(24))
 
 
-def restrict(grants: "list[tuple[str, int]] | None", scopes: int) -> None:
+def restrict(grants: list[tuple[str, int]] | None, scopes: int) -> None:
     """Keep this process and its descendants to `grants`, and out of other processes' `scopes`."""
     scopes = scopes if landlock_version() >= FIRST_WITH_SCOPES else 0
     if grants is None and not scopes:
@@ -117,7 +117,7 @@ def filter_sockets(brokered: bool) -> int:
     return call("seccomp", 1, flags, pack("HP", len(code) // 8, ctypes.addressof(code)))
 
 
-def _assemble(program: "list[str | tuple[int, int, str, str]]") -> bytes:
+def _assemble(program: list[str | tuple[int, int, str, str]]) -> bytes:
     steps: list[tuple[int, int, str, str]] = []
     labels = {}
     for line in program:

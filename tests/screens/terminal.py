@@ -28,7 +28,7 @@ class Terminal:
         os.close(slave)
         self.process = psutil.Process(self._child.pid)
 
-    def __enter__(self) -> "Terminal":
+    def __enter__(self) -> Terminal:
         return self
 
     def __exit__(self, *error: object) -> None:

@@ -35,7 +35,7 @@ def within(old, new):
     if isinstance(old, dict) and isinstance(new, dict):
         return {name: within(old[name], new[name]) for name in old.keys() & new.keys()}
     if isinstance(old, list) and isinstance(new, list) and len(old) == len(new):
-        return list(map(within, old, new))
+        return list(map(within, old, new, strict=True))
     return new
 
 

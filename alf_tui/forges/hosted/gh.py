@@ -25,7 +25,7 @@ def known_hosts() -> set[str]:
         hosts = yaml.safe_load(
             Path(os.environ.get("GH_CONFIG_DIR") or settings / "gh", "hosts.yml").read_text()
         )
-    except (OSError, ValueError, yaml.YAMLError):
+    except OSError, ValueError, yaml.YAMLError:
         hosts = None
     return {str(host).lower() for host in [*(hosts or ()), os.environ.get("GH_HOST", "")]}
 

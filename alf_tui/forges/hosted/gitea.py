@@ -9,8 +9,10 @@ from dataclasses import replace
 from email.utils import parsedate_to_datetime
 from functools import cached_property
 from itertools import count
-from typing import TYPE_CHECKING, Any, Literal
+from typing import Any, Literal
 from urllib.parse import quote, urlsplit
+
+lazy import httpx  # slow to load, and `serves` is asked of every `origin` that is not on GitHub
 
 from alf_tui.errors import Delayed, UsageError
 from alf_tui.forges.forge import CiCheck
@@ -33,9 +35,6 @@ from alf_tui.forges.origin import Origin
 from alf_tui.project import CONFIG
 from alf_tui.store.facts import Facts
 
-if TYPE_CHECKING:
-    import httpx  # slow to load, and `serves` is asked of every `origin` that is not on GitHub
-
 _CLOSES = re.compile(r"(?<![^\s(\[])(?:close[sd]?|fix(?:e[sd])?|resolve[sd]?):? +#(\d+)\b", re.I)
 _DROPPED = re.compile(r"(?:.*/)?(?:won'?t[ -]?(?:fix|do)|not[ -]planned|duplicate|invalid|abandoned)", re.I)
 _CI: dict[str, Literal["passed", "failed", "pending"] | None] = {
@@ -55,8 +54,6 @@ def _site(origin: Origin) -> str:
 
 def _is_gitea(origin: Origin) -> bool:
     """Asked without the token."""
-    import httpx
-
     try:
         answer = httpx.get(f"{_site(origin)}/api/v1/version", timeout=10)
         if answer.is_server_error:
@@ -92,9 +89,7 @@ class Gitea(Host):
         return bool(os.environ.get("GITEA_TOKEN")) and _is_gitea(origin)
 
     @cached_property
-    def _client(self) -> "httpx.Client":
-        import httpx
-
+    def _client(self) -> httpx.Client:
         token = os.environ.get("GITEA_TOKEN", "").strip()
         if not re.fullmatch(r"[!-~]+", token):
             raise UsageError(
@@ -105,8 +100,6 @@ class Gitea(Host):
         return httpx.Client(base_url=f"{_site(self.origin)}/api/v1/", headers=headers, timeout=DEADLINE)
 
     def _send(self, method: str, path: str, body: Any, headers: Mapping[str, str]) -> Answer:
-        import httpx
-
         try:
             answer = self._client.request(method, path, json=body, headers=headers)
         except httpx.HTTPError as error:

@@ -6,7 +6,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime
-from typing import Any, Literal, TypeVar
+from typing import Any, Literal
 from urllib.parse import quote
 
 from alf_tui.forges.forge import CiCheck
@@ -21,8 +21,6 @@ FILED = "filed/"
 EVERY_WORKFLOW = "github-actions[bot]"  # the login that all of a repository's workflows share
 _MAX_BODY = 60_000  # GitHub stops at 65,536 characters
 _MARKER = re.compile(r"^<!-- alf:(\S+) -->\r?$", re.M)
-
-T = TypeVar("T")
 
 
 @dataclass(frozen=True)
@@ -119,7 +117,7 @@ class Host(ABC):
         self._bots = {bot.removeprefix("@").lower(): bot for bot in bots}
         self._kept: dict[str, tuple[float, Any]] = {}
 
-    def kept(self, name: str, seconds: float, ask: Callable[[], T]) -> T:
+    def kept[T](self, name: str, seconds: float, ask: Callable[[], T]) -> T:
         if name not in self._kept or abs(time.time() - self._kept[name][0]) >= seconds:
             self._kept[name] = time.time(), ask()
         found: T = self._kept[name][1]

@@ -3,16 +3,13 @@
 import threading
 import time
 from collections.abc import Callable
-from typing import Generic, TypeVar
 
 from alf_tui.errors import Delayed, UsageError
 from alf_tui.forges.hosted.host import Host
 from alf_tui.forges.hosted.pacing import RECHECK, Pace
 
-T = TypeVar("T")
 
-
-class Polled(Generic[T]):
+class Polled[T]:
     def __init__(self, host: Host, ask: Callable[[], T], empty: T) -> None:
         self.value = empty  # the same object until it differs
         self._host, self._ask = host, ask

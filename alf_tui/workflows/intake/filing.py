@@ -5,7 +5,6 @@ from collections.abc import Iterator
 from contextlib import suppress
 from datetime import UTC, datetime
 from itertools import chain, groupby, zip_longest
-from typing import TYPE_CHECKING
 
 from filelock import FileLock, Timeout
 
@@ -22,15 +21,13 @@ from alf_tui.store.facts import Facts
 from alf_tui.workflows.intake.report import KEY, Report
 from alf_tui.workflows.intake.spool import Spool, Tally, Waiting
 from seats.repository import Repository
-
-if TYPE_CHECKING:
-    from alf_tui.engine.factory import Factory
+lazy from alf_tui.engine.factory import Factory
 
 _SOURCES = "report source"
 _TURN = 2  # seconds of filing, after which the other watchers have theirs
 
 
-def source_of(factory: "Factory", ticket_id: str) -> str | None:
+def source_of(factory: Factory, ticket_id: str) -> str | None:
     """None for a ticket that is no report. The ticket itself says; the store, if that is edited away."""
     if not (entry := factory.inbox.get(ticket_id)):
         return None

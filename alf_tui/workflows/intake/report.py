@@ -44,7 +44,7 @@ class Report:
     body: str
 
     @classmethod
-    def of(cls, source: str, title: str, body: str, fingerprint: str | None) -> "Report":
+    def of(cls, source: str, title: str, body: str, fingerprint: str | None) -> Report:
         try:
             source = source_name(source)
         except ValueError as error:

@@ -2,19 +2,16 @@
 
 import threading
 from collections.abc import Iterator
-from typing import TYPE_CHECKING
 
 from alf_tui.errors import UsageError
 from alf_tui.workflows.intake.filing import Clerk
 from alf_tui.workflows.intake.spool import Spool
-
-if TYPE_CHECKING:
-    from alf_tui.engine.factory import Factory
-    from alf_tui.workflows.intake.endpoint import Endpoint
+lazy from alf_tui.engine.factory import Factory
+lazy from alf_tui.workflows.intake.endpoint import Endpoint
 
 
 class ReportWatcher:
-    def __init__(self, factory: "Factory") -> None:
+    def __init__(self, factory: Factory) -> None:
         self._factory, self._spool = factory, Spool(factory.store)
         self._clerk: Clerk | None = None
         self._lock, self._closed = threading.RLock(), False
@@ -42,6 +39,4 @@ class ReportWatcher:
                 self._listening[1].close()
                 self._listening = None
             if port and not (self._listening or self._closed):
-                from alf_tui.workflows.intake.endpoint import Endpoint
-
                 self._listening = (host, port), Endpoint(host, port, self._spool)

@@ -42,7 +42,7 @@ class Notifier:
         """The last thing that happened may be the one to tell of."""
         self()
 
-    def _send(self, text: str) -> "subprocess.Popen[bytes]":
+    def _send(self, text: str) -> subprocess.Popen[bytes]:
         """In a process of its own, which a slow receiver holds up in place of the line."""
         title, null = f"alf-tui: {self._store.project.checkout.name}", subprocess.DEVNULL
         command = [sys.executable, "-I", str(_SENDER), title, text, str(self._failed)]

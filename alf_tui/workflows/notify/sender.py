@@ -4,10 +4,10 @@ import os
 import sys
 from pathlib import Path
 
+lazy import apprise
+
 
 def main(title: str, text: str, failed: str) -> None:
-    import apprise
-
     receivers = apprise.Apprise()
     understood = [receivers.add(address) for address in os.environ["ALF_NOTIFY"].split()]
     if receivers.notify(text, title, body_format=apprise.NotifyFormat.TEXT) and all(understood):

@@ -21,6 +21,7 @@ from alf_tui.workflows.request.data import NAME, Record, Request
 from alf_tui.workflows.request.planning import repositories, unknown_edges
 from seats import files
 from seats.text import one_line, printable
+lazy from alf_tui.forges.hosted.filing import IssueFiler
 
 
 def place(context: Context[Request]) -> str:
@@ -99,8 +100,6 @@ def _new_folder(context: Context[Request], checkout: Path, stem: str) -> str:
 def _filer(context: Context[Request], name: str | None, place: Related) -> Filer:
     if folder := context.data.folders.get(name or ""):
         return FolderFiler(place.repository.checkout, folder)
-    from alf_tui.forges.hosted.filing import IssueFiler
-
     host = open_host(place.repository, place.config)
     assert host
     return IssueFiler(host, context.key, context.run.created, None if name else context.data.issue)

@@ -5,13 +5,12 @@ from functools import partial
 from alf_tui.engine import claims
 from alf_tui.engine.factory import Factory
 from alf_tui.engine.watching import Watcher
+lazy from alf_tui.workflows.runner.shift import ShiftWatcher
 
 
 def _shift(factory: Factory) -> Watcher:
     if not claims.on_runner(factory):
         return tuple
-    from alf_tui.workflows.runner.shift import ShiftWatcher
-
     return ShiftWatcher(factory)
 
 

@@ -27,7 +27,7 @@ class Report(BaseModel):
     reply: str | None = Field(None, description="To the Reviewer, on any finding that you did not act on")
 
     @model_validator(mode="after")
-    def _stop_has_a_reason(self) -> "Report":
+    def _stop_has_a_reason(self) -> Report:
         if self.status == "stop" and self.stop is None:
             raise ValueError("`stop` must say which: out_of_scope, unrelated_failure or not_ready")
         return self

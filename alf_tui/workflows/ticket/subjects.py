@@ -39,7 +39,7 @@ class Subjects:
         try:
             checkout = related.folder(factory.project.checkout, factory.config.related[name])
             return factory.targets.is_done(checkout, target.strip())
-        except (UsageError, Delayed):
+        except UsageError, Delayed:
             return False
 
     def subject(self, ticket: Ticket) -> Subject:
