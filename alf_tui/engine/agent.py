@@ -135,9 +135,9 @@ class _Call:
             return self.seat.switch(commit, context.key)
         try:
             seating.prepare(context, self.seat, commit)
-        except seating.SetupFailed as failure:
+        except seating.SetupFailed:
             if not (self.step.writes and work.head):  # else it is the writer's to mend
-                raise Stop("cannot_start", f"`setup` failed\n{failure.done.evidence()}") from None
+                raise
 
     def _prompt(self) -> str:
         step, context, crew, resumed = self.step, self.context, self.crew, self.handle is not None

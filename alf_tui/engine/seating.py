@@ -9,6 +9,7 @@ from typing import Any
 from alf_tui.engine import jobs
 from alf_tui.engine.context import Context
 from alf_tui.engine.factory import Factory
+from alf_tui.engine.workflow import Stop
 from alf_tui.gates.diff import is_lock_file
 from alf_tui.gates.secrets import values_in
 from seats import files, submodules
@@ -23,8 +24,9 @@ _MANIFEST = re.compile(
 )
 
 
-class SetupFailed(Exception):
+class SetupFailed(Stop):
     def __init__(self, done: jobs.Done) -> None:
+        super().__init__("cannot_start", f"`setup` failed\n{done.evidence()}")
         self.done = done
 
 

@@ -14,7 +14,6 @@ from typing import Any
 from alf_tui.engine import jobs, seating
 from alf_tui.engine.context import Context
 from alf_tui.engine.factory import Factory
-from alf_tui.engine.workflow import Stop
 from alf_tui.store import jobs as records
 from seats.jobs.job import Job
 from seats.seat import Seat
@@ -35,10 +34,7 @@ class Server:
 def take_seat(context: Context[Any]) -> Seat:
     """At the run's commit, without the data that the product left when it last ran."""
     seat = context.seat(writes=False)
-    try:
-        seating.prepare(context, seat, context.data.work.tip)
-    except seating.SetupFailed as failure:
-        raise Stop("cannot_start", f"`setup` failed\n{failure.done.evidence()}") from None
+    seating.prepare(context, seat, context.data.work.tip)
     return seat
 
 

@@ -31,10 +31,7 @@ class Shell(Action):
             seating.prepare(context, seat, data.work.tip if data.work.base else context.factory.trunk.tip())
             return jobs.shell(self.command, self._seconds, env={"ALF_SUBJECT": data.subject})
 
-        try:
-            done = jobs.run(context, context.run.step, "check", seat, order)
-        except seating.SetupFailed as failure:
-            raise Stop("cannot_start", f"`setup` failed\n{failure.done.evidence()}") from None
+        done = jobs.run(context, context.run.step, "check", seat, order)
         if done.exit.ending == "lost":  # which says nothing of the command
             raise Stop("died", f"`{self.command}` lost its supervisor\n{done.evidence()}")
         if self.into:

@@ -111,11 +111,11 @@ class Trial:
             with self._waiting(f"setup: {config.setup}"):
                 self.factory.services.up(config.services, self.context.go_on)
                 seating.prepare(self.context, self.seat, self._tip)
-        except Stop as stop:
-            yield False, stop.text
-            return
         except seating.SetupFailed as failure:
             yield False, f"setup: {config.setup}\n{failure.done.evidence()}"
+            return
+        except Stop as stop:
+            yield False, stop.text
             return
         if config.setup:
             yield True, f"setup: {config.setup}"
