@@ -54,9 +54,8 @@ def _verdict(ticket: Ticket) -> str:
 
 
 def _aside(ticket: Ticket) -> str:
-    """Why the line will not put it to the gate at all, as `workflows.ticket.gating.gate` decides."""
-    labels = ticket.traits.labels
-    spec = labels and ticket.text and _spec_label() in labels
+    """Why the line will not put it to the gate at all."""
+    spec = ticket.traits.labels and ticket.is_spec(_spec_label())
     return ticket.taken or ("a spec, which is planned and not built" if spec else "")
 
 
@@ -65,7 +64,7 @@ def _spec_label() -> str:
     with suppress(UsageError, OSError):  # this command needs neither a repository nor a configuration
         project = Project.find()
         if re.search(rb"(?s)planning.*label", project.config_file.read_bytes()):  # loading it is slow
-            return load(project).planning.label.casefold()
+            return load(project).planning.label
     return SPEC
 
 

@@ -31,3 +31,7 @@ class Ticket:
     @property
     def ready(self) -> bool:
         return not self.problems
+
+    def is_spec(self, label: str) -> bool:
+        """Whether it is to be planned, and not built."""
+        return label.casefold() in self.traits.labels and bool(self.text)

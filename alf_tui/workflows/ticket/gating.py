@@ -26,7 +26,7 @@ def gate(context: Context[TicketData]) -> Result | str:
     if taken and not data.begun:
         data.aside = taken
         return "taken"
-    if context.factory.config.planning.label.casefold() in data.ticket.traits.labels and data.ticket.text:
+    if data.ticket.is_spec(context.factory.config.planning.label):
         start = request.of_ticket(context.factory, context.key, context.run.target, data.ticket)
         data.aside = f"a spec, planned as {start.key}"
         return Result("taken", starts=[start])
