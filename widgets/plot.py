@@ -1,7 +1,7 @@
 """Plots as blocks of text, at any width. They need no terminal, so a command can print them too."""
 
 from collections.abc import Sequence
-from itertools import zip_longest
+from itertools import batched, zip_longest
 from typing import NamedTuple
 
 from widgets.text import Line, Rule, cells, clip, fit, spread
@@ -89,8 +89,7 @@ class Figures(NamedTuple):
         lines = -(-len(self.figures) // max((room + 2) // widest, 1))
         across = -(-len(self.figures) // lines)
         width, rows = (room + 2) // across, list[Line]()
-        for start in range(0, len(self.figures), across):
-            some = self.figures[start : start + across]
+        for some in batched(self.figures, across, strict=False):
             values = [
                 span
                 for each in some

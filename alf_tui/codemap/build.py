@@ -8,6 +8,7 @@ import threading
 import time
 from collections.abc import Iterator
 from contextlib import closing, suppress
+from itertools import batched
 from typing import NamedTuple
 
 from alf_tui.codemap import terms
@@ -59,10 +60,10 @@ class Build:
         for entry in gone:
             if (file := self._file(entry)) and file < len(members):
                 members[file] = 0
-        for at in range(0, len(come), _BATCH_FILES):
+        for batch in batched(come, _BATCH_FILES, strict=False):
             self._go_on()
             with db:
-                for file in filter(None, map(self._file, come[at : at + _BATCH_FILES])):
+                for file in filter(None, map(self._file, batch)):
                     members.extend(bytes(max(0, file + 1 - len(members))))
                     members[file] = 1
         with db:
@@ -125,7 +126,7 @@ class Build:
                 failures.append(error)
 
         # Not a pool: its threads would hold up the program's exit.
-        count = min(len(batches), os.cpu_count() or 1, _PARSERS)
+        count = min(len(batches), os.process_cpu_count() or 1, _PARSERS)
         threads = [threading.Thread(target=work, daemon=True, name="map") for _ in range(count)]
         for thread in threads:
             thread.start()

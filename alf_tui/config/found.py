@@ -127,7 +127,7 @@ def survey(project: Project) -> Survey:
 def probe(agents: Iterable[Agent]) -> dict[Agent, Presence]:
     """Side by side, but with cores to spare: a CLI that is slow to answer is taken not to run."""
     agents = list(agents)
-    with ThreadPoolExecutor((os.cpu_count() or 1) // 2 or 1) as pool:
+    with ThreadPoolExecutor((os.process_cpu_count() or 1) // 2 or 1) as pool:
         answers = pool.map(lambda agent: ADAPTERS[agent.cli].probe(agent), agents)
         return dict(zip(agents, answers, strict=True))
 

@@ -27,9 +27,9 @@ def find(context: Context[Any], name: str | None) -> Path | None:
     """A file with something in it. A link out of the folder would publish what the job cannot read."""
     folder = _folder(context)
     try:
-        path = (folder / (name or "").removeprefix("$ALF_EVIDENCE/")).resolve()
+        path = (folder / (name or "").removeprefix("$ALF_EVIDENCE/")).resolve(strict=True)
         fits = path.is_relative_to(folder) and path.is_file() and 0 < path.stat().st_size <= MAX_MB << 20
-    except OSError, ValueError, RuntimeError:
+    except OSError, ValueError:
         return None
     return path if fits else None
 

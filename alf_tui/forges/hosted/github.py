@@ -6,6 +6,7 @@ import time
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
 from functools import partial
+from itertools import batched
 from typing import Any, Literal
 from urllib.parse import quote
 
@@ -290,8 +291,7 @@ class GitHub(Host):
     def _each(
         self, repo: str, name: str, field: str, numbers: list[int], inner: str, fragment: str, usual: int
     ) -> Iterator[tuple[int, Any]]:
-        size = self._size(usual)
-        for batch in (numbers[start : start + size] for start in range(0, len(numbers), size)):
+        for batch in batched(numbers, self._size(usual), strict=False):
             fields = " ".join(f"n{number}: {field}(number: {number}) {{ {inner} }}" for number in batch)
             found = self._in(repo, name, "", fields, fragment)
             yield from ((number, node) for number in batch if (node := found.get(f"n{number}")))

@@ -90,6 +90,12 @@ multiprocessing.Lock(), pty.openpty(), socket.socketpair()
             assert connection.recv(100) == b"blocking"
 
 
+def test_a_job_uses_a_pool_of_processes(place):
+    """Its workers come from a fork server, through a Unix socket."""
+    code = "import concurrent.futures as f; print(*f.ProcessPoolExecutor(2).map(abs, [-1, -2]))"
+    assert place.run([sys.executable, "-c", code]).stdout == "1 2\n"
+
+
 def test_without_the_broker_landlock_closes_every_unix_socket(tmp_path, home):
     sandbox_called("landlock")
     strict = Landlock()
