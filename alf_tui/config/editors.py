@@ -23,7 +23,8 @@ _SWITCH = any_case("on", "off", "yes", "no", "true", "false", "y", "n", "t", "f"
 
 def text() -> str:
     made = Config.model_json_schema(schema_generator=_AsTyped)
-    return json.dumps({"$schema": _AsTyped.schema_dialect, **made, "title": "alf-tui"}, indent=1) + "\n"
+    made |= {"title": "alf-tui", "type": ["object", "null"]}  # a file of comments alone is null
+    return json.dumps({"$schema": _AsTyped.schema_dialect, **made}, indent=1) + "\n"
 
 
 def write(project: Project) -> None:

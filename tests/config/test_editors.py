@@ -13,6 +13,7 @@ from alf_tui.project import Project
 from tests.docs.reference import SCHEMA, as_an_editor_reads, config_keys
 
 TAKEN = """
+# base: main
 {}
 {base: 2024, poll: 1h 30m, lanes: "1", sandbox: off, docs: off, setup: true}
 {poll: 1.5M, docs: false, copy: .env, bots: one, env: {PORT: 3000, DEBUG: true, UNSET: }}
