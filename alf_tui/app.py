@@ -37,6 +37,7 @@ from screens.client import Client, Factory
 from screens.dialog import Overlay
 from screens.triage import RunView
 from screens.view import TOP, View
+from seats import files
 from seats.text import printable
 from widgets.canvas import Canvas
 
@@ -60,7 +61,7 @@ class AlfApp(App[None], inherit_bindings=False):
         self.factory: Factory = self._parts
         self.trouble: str | None = None
         self.attached = False
-        self._configured = project.config_file.exists()
+        self._configured = files.there(project.config_file)
         self.client = Client(Store(project), self)
         self._engine: Engine | None = None
         self._engine_busy = False  # its thread has been started and has not reported back
@@ -213,7 +214,7 @@ class AlfApp(App[None], inherit_bindings=False):
                 return
         self.call_later(self.look)
 
-    def go(self, screen: str, key: str = "", job: int | None = None) -> None:
+    def go(self, screen: str, key: str = "", *place: int) -> None:
         """A run's screens replace one another, so that `back` leaves the run."""
         leaving = self.view
         if screen in TOP:
@@ -223,7 +224,7 @@ class AlfApp(App[None], inherit_bindings=False):
             self.pop_screen()
         if screen not in ("board", "back"):
             make: Callable[..., View] = catalogue.screen_class(screen)
-            opened = make(self.client, *(given for given in (key, job) if given))
+            opened = make(self.client, *(given for given in (key, *place) if given))
             opened.look()
             opened.tick()
             self.push_screen(opened)

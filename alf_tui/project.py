@@ -13,6 +13,7 @@ lazy import hashlib
 from platformdirs import user_data_path
 
 from alf_tui.errors import UsageError
+lazy from seats.files import there
 
 CONFIG = ".alf/config.yaml"
 
@@ -33,7 +34,7 @@ class Project:
     def settings(self) -> Path:
         """The `.alf` folder. A linked worktree without one uses the main worktree's."""
         own, main = self.checkout / CONFIG, self.git_dir.parent / CONFIG
-        shared = self.git_dir.name == ".git" and not own.exists() and main.exists()
+        shared = self.git_dir.name == ".git" and own != main and not there(own) and there(main)
         return (main if shared else own).parent
 
     @property

@@ -222,7 +222,9 @@ class BoardScreen(Errands, Proving):
         )
         self._described = self.table.key
         names = [*["verify"] * bool(row and "verify" in row.accepts), *ROW_KEYS]  # no other row suggests it
-        if not (self._previews):
+        if row and self.client.board.unstarted(row):
+            names.insert(0, "start")
+        if not self._previews:
             names.remove("preview")
         self._key_pane.show(
             [_Key(self.hint(name), self.actions[name].does) for name in names if not self.why_not(name)],

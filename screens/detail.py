@@ -37,6 +37,7 @@ def story(client: Client, row: Row, most: int = -1) -> list[Block]:
         _draft(client, row),
         _walked(client, row),
         _waits(client.board, row),
+        _unstarted(client.board, row),
     ]
     return spaced(*map(list, parts)) or [_state(row)]
 
@@ -155,6 +156,11 @@ def _walked(client: Client, row: Row) -> Iterator[Para]:
         for cell in [each for each in shown.cells if each.result == "FAIL"][:_MOST_NAMED]:
             where = said(f"journey {cell.journey}, {shown.states[cell.state]}", "muted")
             yield Cut(joined([where, said(cell.ticket, "warning"), said(cell.saw)]), (("✗ ", "error"),))
+
+
+def _unstarted(board: Board, row: Row) -> Iterator[Para]:
+    if target := board.unstarted(row):
+        yield Para(said(f"It is ready, and is built once you start its target, {target}.", "warning"))
 
 
 def _waits(board: Board, row: Row) -> Iterator[Para]:

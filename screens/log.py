@@ -5,7 +5,7 @@ from functools import partial
 
 from textual.widget import Widget
 
-from alf_tui.store import jobs
+from alf_tui.store import history, jobs
 from alf_tui.store.board import money
 from alf_tui.store.jobs import JobRecord
 from screens import words
@@ -13,6 +13,7 @@ from screens.actions import action
 from screens.client import Client
 from screens.triage import RunView
 from screens.words import said
+from seats.jobs.log import place_of
 from seats.text import printable
 from widgets.canvas import Group
 from widgets.field import Field
@@ -68,13 +69,13 @@ class LogScreen(RunView):
         "next",
     )
 
-    def __init__(self, client: Client, key: str, job: int | None = None) -> None:
+    def __init__(self, client: Client, key: str, job: int | None = None, call: int = 0) -> None:
         super().__init__(client, key)
         self.output = Log(self._caption)
         self._list = Table(self._line, self._open, heading="Jobs", id="jobs")
         self.panes, self.output.lit = (self.output,), True
         self._jobs: Sequence[JobRecord] = ()
-        self._wanted, self._raw = job, False
+        self._wanted, self._call, self._raw = job, call, False
         self._search = 0  # rises with each search, which ends the one before
         self._second = 0
 
@@ -95,6 +96,7 @@ class LogScreen(RunView):
             telling = [job for job in self._jobs if job.kind == "agent" and words.went_well(last)] or [last]
             self._list.select(str(self._wanted or telling[-1].id))
             self._open()
+            self._go_to_call()
         elif at_end and len(self._jobs) > len(before):
             self._list.jump(end=True)
         self._caption()
@@ -118,6 +120,19 @@ class LogScreen(RunView):
             files = jobs.files(self.client.project, self.job)
             self.output.open(*((files.raw, raw_line) if self._raw else (files.transcript, transcript_line)))
             self._caption()
+
+    def _go_to_call(self) -> None:
+        file = self.output.file
+        if not (self._call and self.job and file):
+            return
+        calls = history.calls(self.client.store, self.run_key, self.job.id, self._call)
+
+        def show(place: int | None) -> None:
+            if place is not None and file is self.output.file:
+                file.look()
+                self.output.begin_at(place)
+
+        self.client.host.background(partial(place_of, file.path, calls), show)
 
     def _caption(self) -> None:
         output, job = self.output, self.job

@@ -20,6 +20,7 @@ class Span:
     end: float | None  # None while it goes on
     job: JobRecord | None = None
     cost_usd: float = 0
+    call: int = 0  # the event's id, if it is a tool call
     inside: list[Span] = field(default_factory=list)
 
 
@@ -117,4 +118,4 @@ class Timeline:
             span = Span(f"e{event.id}", event.kind, 2, event.text, event.at, event.at, job.job)
             job.inside.append(span)
             if event.kind == "tool":
-                span.end, self._calls[job.job.id] = None, span
+                span.end, span.call, self._calls[job.job.id] = None, event.id, span

@@ -134,12 +134,12 @@ class TraceScreen(RunView):
     @action(
         "enter",
         "open its log",
-        "Open the log of the selected line's job",
+        "Open the log of the selected job, or at the selected tool call",
         lambda view: None if view.span and view.span.job else "this line is no job",
     )
     def do_open(self) -> None:
         assert self.span and self.span.job
-        self.client.host.go("log", self.run_key, self.span.job.id)
+        self.client.host.go("log", self.run_key, self.span.job.id, self.span.call)
 
     @action(
         "left [",

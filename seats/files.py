@@ -10,6 +10,15 @@ from functools import lru_cache
 from pathlib import Path
 
 
+def there(path: Path) -> bool:
+    """Unlike `Path.exists`, it takes neither a broken link nor a folder that it may not enter for a no."""
+    try:
+        path.lstat()
+    except FileNotFoundError, NotADirectoryError:
+        return False
+    return True
+
+
 def write(path: Path, text: str) -> None:
     """All of it or none, and never through a link at `path`."""
     path.parent.mkdir(parents=True, exist_ok=True)

@@ -91,6 +91,10 @@ class Log(Page):
         marked = (number for number, spans in rows if any("match" in tone.split() for _, tone in spans))
         super().reveal(place, next(marked, row))
 
+    def begin_at(self, place: int) -> None:
+        self.top = min((place, 0), self.last_top())
+        self.follow(False)
+
     def step(self, rows: int) -> None:
         self.following, was = False, self.following
         super().step(rows)

@@ -9,7 +9,7 @@ lazy from difflib import get_close_matches
 
 import click
 
-from alf_tui.cli import COMMANDS
+from alf_tui.cli._commands import COMMANDS
 from alf_tui.cli._line import allowances, on_screen
 from alf_tui.errors import UsageError
 lazy from alf_tui.engine.options import Options

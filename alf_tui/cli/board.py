@@ -33,11 +33,11 @@ def command(as_json: bool) -> None:
     """Print the board, with what needs you first."""
     store, board = _rows.read()
     click.echo(
-        json.dumps({"rows": [_as_json(store, row) for row in board.rows]}) if as_json else table(board)
+        json.dumps({"rows": [_as_json(store, board, row) for row in board.rows]}) if as_json else table(board)
     )
 
 
-def _as_json(store: Store, row: Row) -> dict[str, object]:
+def _as_json(store: Store, board: Board, row: Row) -> dict[str, object]:
     card, reason = row.card, row.reason
     return {
         "key": row.key,
@@ -55,6 +55,7 @@ def _as_json(store: Store, row: Row) -> dict[str, object]:
         else None,
         "reason": {"code": reason.code, "text": reason.text} if reason else None,
         "question": card.question,
+        "waiting": board.waiting_for(row),
         "cost_usd": None if row.unpriced and not row.cost_usd else round(row.cost_usd, 6),
     }
 
@@ -78,9 +79,7 @@ def conclude(board: Board) -> None:
 
 
 def _unstarted(board: Board) -> Iterator[str]:
-    """A ticket begins only when its target is named, though its blocker may have gone on without that."""
-    ready = (row for row in board.rows if (row.flag, row.state) == ("READY", "received"))
-    for name in sorted({row.key.rpartition("/")[0] for row in ready}.difference(board.line.targets)):
+    for name in sorted({name for row in board.rows if (name := board.unstarted(row))}):
         if typed := Names(Store(Project.find())).typed(name):
             yield f"Tickets of {name} are ready, and `alf-tui run {typed}` builds them."
 

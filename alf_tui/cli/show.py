@@ -24,6 +24,7 @@ def command(key: str) -> None:
     facts = {
         "state": f"{row.state}: {row.says}",
         "reason": row.reason.code if row.reason else None,
+        "waiting": ", ".join(f"{name}, once the line runs" for name in board.waiting_for(row)),
         "source": card.source,
         "branch": card.branch,
         "base": card.base,

@@ -14,6 +14,7 @@ from alf_tui.config import found
 from alf_tui.config.schema import Config
 from alf_tui.errors import UsageError
 from alf_tui.project import CONFIG, Project
+from seats import files
 
 MAX_BYTES = 200_000
 _MAX_VALUES = 20_000  # aliases can make a small file huge
@@ -42,13 +43,13 @@ Place = tuple[str | int, ...]
 
 def load(project: Project) -> Config:
     """From the person's checkout, never from a seat. What it leaves out is found."""
-    path = project.config_file
-    if not path.exists() and path.with_suffix(".yml").exists():
-        raise UsageError(f"{path.with_suffix('.yml')} is not read. Rename it to {path.name}.")
     try:
-        if path.exists() and path.stat().st_size > MAX_BYTES:
+        there = files.there(path := project.config_file)
+        if not there and path.with_suffix(".yml").exists():
+            raise UsageError(f"{path.with_suffix('.yml')} is not read. Rename it to {path.name}.")
+        if there and path.stat().st_size > MAX_BYTES:
             raise UsageError(f"{CONFIG} is over {MAX_BYTES // 1000} KB, which no configuration needs.")
-        text = path.read_text("utf-8-sig") if path.exists() else ""
+        text = path.read_text("utf-8-sig") if there else ""
     except UnicodeDecodeError:
         raise UsageError(f"{CONFIG} is not UTF-8 text. Save it as UTF-8.") from None
     except OSError as error:
@@ -140,7 +141,7 @@ def _explain(error: ErrorDetails, lines: dict[Place, int], given: Any) -> str:
         said += f", as in {_EXAMPLES[str(place[0])]}"
     elif place == ("setup",):
         said = "give one command, or join several with &&"
-    return f"{'.'.join(map(str, place)) or 'the file'}: {said}."
+    return f"{'.'.join(map(str, place)) or 'the file'}: {said.removesuffix('.')}."
 
 
 def _misplaced(place: Place, lines: dict[Place, int], given: dict[str, Any]) -> str:

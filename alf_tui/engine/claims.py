@@ -9,6 +9,7 @@ from alf_tui.engine.factory import Factory
 from alf_tui.engine.workflow import Action, Again, Result
 from alf_tui.forges.marks import CLAIMS, ON_LAPTOP, ON_RUNNER, WORKFLOW_FILES
 from alf_tui.store.runs import Run, Status
+from seats import files
 lazy from alf_tui.forges.hosted.forge import HostedForge
 lazy from alf_tui.forges.hosted.host import Host
 
@@ -45,7 +46,7 @@ def claiming(factory: Factory, run: Run, action: Action) -> Action:
     workflow = WORKFLOW_FILES.get(factory.forge.name)
     if not (run.lane and run.target and workflow) or factory.facts(CLAIMED).get(run.key):
         return action
-    shared = (factory.project.checkout / workflow).exists() or on_runner(factory)
+    shared = files.there(factory.project.checkout / workflow) or on_runner(factory)
     return _Claiming(action) if shared else action
 
 

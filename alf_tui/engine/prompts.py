@@ -22,6 +22,7 @@ from alf_tui.config.schema import Role
 from alf_tui.engine.context import Context
 from alf_tui.engine.workflow import Stop
 from alf_tui.forges import markup
+from seats import files
 
 _STANDARDS = ("AGENTS.md", "CLAUDE.md")
 _DOCUMENT = 100_000  # characters
@@ -62,7 +63,7 @@ def standing_orders(context: Context[Any], role: Role, prompt: str) -> dict[str,
         *(checkout / name for name in _STANDARDS),
         context.factory.project.settings / "prompts" / f"also-{prompt}",
     ]
-    texts = {_read(path): path.name for path in reversed(paths) if path.is_file()}
+    texts = {_read(path): path.name for path in reversed(paths) if files.there(path) and path.is_file()}
     adrs, skills = _adrs(checkout / context.factory.config.planning.decisions), {}
     for name in role.skills:
         path = checkout / os.path.expanduser(name)

@@ -37,8 +37,12 @@ _HINT = 'A ticket is a file named like 01-first-step.md, and a plan has headings
 
 def open_files(target: Path) -> Tracker:
     path = Path(os.path.abspath(target))
-    if not os.path.exists(path):
-        raise UsageError(f"There is no {target}. Name a ticket folder, a ticket file or a plan.")
+    try:
+        path.stat()
+    except FileNotFoundError, NotADirectoryError, ValueError:
+        raise UsageError(f"There is no {target}. Name a ticket folder, a ticket file or a plan.") from None
+    except OSError as error:
+        raise UsageError(f"Cannot read {target}: {error.strerror}.") from None
     tracker: Tracker
     if path.is_dir():
         tracker = _Folder(path.resolve())
@@ -92,7 +96,7 @@ def ticket_files(folder: str, known: dict[str, TicketFile]) -> dict[str, TicketF
     """By name, in their order. Those that are `known` keep what they have read."""
     try:
         with os.scandir(folder) as entries:
-            found = (e.name for e in entries if (e.name in known or _number(e.name)) and not e.is_dir())
+            found = (e.name for e in entries if (e.name in known or _number(e.name)) and not _is_folder(e))
             names = set(islice(found, MAX_TICKETS + 1))
     except OSError as error:
         raise UsageError(f"Cannot read the ticket folder {folder}: {error.strerror}.") from error
@@ -105,6 +109,11 @@ def ticket_files(folder: str, known: dict[str, TicketFile]) -> dict[str, TicketF
         if (number := _number(name))
     }
     return dict(sorted(files.items(), key=lambda item: item[1].order))
+
+
+def _is_folder(entry: os.DirEntry[str]) -> bool:
+    """A link that leads nowhere is one unreadable ticket, and no fault of the folder's."""
+    return os.path.isdir(entry) if entry.is_symlink() else entry.is_dir()
 
 
 def folder_slug(folder: Path) -> str:

@@ -19,6 +19,7 @@ from alf_tui.tickets.markdown import LINE_END, scan
 from alf_tui.tickets.parse import Parsed, parse_ticket, title_heading
 from alf_tui.tickets.status import set_status
 from seats import files
+from seats.files import there
 from seats.text import one_line, printable
 
 FOLDER = ".scratch/intake/issues"
@@ -126,7 +127,7 @@ class FolderInbox:
             ticket.file.edit(lambda: change(ticket))
 
     def _list(self) -> Collection[TicketFile]:
-        self._files = ticket_files(str(self._folder), self._files) if self._folder.exists() else {}
+        self._files = ticket_files(str(self._folder), self._files) if there(self._folder) else {}
         return self._files.values()
 
     def _read(self) -> dict[str, TicketFile]:

@@ -52,7 +52,7 @@ def on_a_forge(text: str) -> None:
 def open_target(text: str, folder: Path, forge: Forge | None = None) -> Tracker:
     """A forge's target makes no request until it is read. It shares the connection of the `forge` given."""
     if not _ON_A_FORGE.fullmatch(target := absolute(text, folder)):
-        if not os.path.exists(target) and (meant := _nearest(Path(target))):
+        if not os.path.exists(target) and (meant := _nearest(Path(target))) and meant != Path(target):
             raise UsageError(f"There is no {target}. Did you mean {os.path.relpath(meant, folder)}?")
         return open_files(Path(target))
     if forge:

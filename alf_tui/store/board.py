@@ -150,6 +150,17 @@ class Board:
             raise UsageError(f"{name} could be {' or '.join(row.key for row in found)}. Give the whole key.")
         return found[0]
 
+    def waiting_for(self, row: Row) -> list[str]:
+        """The commands for this row that the next engine will take."""
+        typed = (each.partition(" ") for each in self.waiting)
+        return [name for name, _, key in typed if key == row.key]
+
+    def unstarted(self, row: Row) -> str | None:
+        """The target that has to be named before this ticket begins, though its blocker went on without."""
+        target = row.key.rpartition("/")[0]
+        idle = (row.flag, row.state) == (Flag.READY, "received") and target not in self.line.targets
+        return target if idle else None
+
     def counts(self) -> str:
         """The left half of the summary line."""
         n = {flag: len(rows) for flag, rows in self.flagged.items()}

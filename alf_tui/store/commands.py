@@ -76,6 +76,8 @@ def request_text(given: str, folder: Path) -> str:
                 text = file.read(MAX_REQUEST + 1).strip()
         except UnicodeDecodeError:
             raise UsageError(f"{given} is not UTF-8 text. Save it as Markdown or plain text.") from None
+        except OSError as error:
+            raise UsageError(f"Cannot read {given}: {error.strerror}.") from None
     elif re.fullmatch(r"[^\s]+\.(?:md|markdown|txt|rst)", text, re.I):
         raise UsageError(f"There is no file {given}.")
     if not text or len(text) > MAX_REQUEST:

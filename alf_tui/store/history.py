@@ -51,6 +51,12 @@ def told(store: Store, key: str, upto: int = 1 << 62) -> list[Entry]:
     return _where(store, f"run = ? AND id <= ? AND {_TOLD}", key, upto)
 
 
+def calls(store: Store, key: str, job: int, upto: int) -> list[str]:
+    """A job's tool calls, the last of them the event `upto`."""
+    sql = "SELECT text FROM events WHERE run = ? AND job = ? AND kind = 'tool' AND id <= ? ORDER BY id"
+    return [row[0] for row in store.query(sql, key, job, upto)]
+
+
 def before_the_last(store: Store, key: str, most: int) -> int:
     """The id of the event that only `most` follow, or 0 if the run has no more than that."""
     found = store.query("SELECT id FROM events WHERE run = ? ORDER BY id DESC LIMIT 1 OFFSET ?", key, most)

@@ -20,6 +20,7 @@ from alf_tui.project import Project
 from alf_tui.store.database import Store
 from alf_tui.store.facts import Facts
 from alf_tui.workflows.registry import defined_in
+from seats import files
 
 MAX_BYTES = 200_000
 _TRUSTED = "trusted"
@@ -45,9 +46,9 @@ class Source:
 
 
 def sources(project: Project) -> list[Source]:
-    found = []
-    for path in sorted((project.settings / "workflows").glob("[!.]*.py")):
-        if path.is_file():
+    found, folder = [], project.settings / "workflows"
+    for path in sorted(folder.iterdir()) if files.there(folder) else ():  # `glob` hides a refusal
+        if path.match("[!.]*.py") and path.is_file():
             with path.open("rb") as file:
                 found.append(Source(path, file.read(MAX_BYTES + 1)))
     return found

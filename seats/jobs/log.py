@@ -2,6 +2,8 @@
 
 import json
 import time
+from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import BinaryIO
 
@@ -82,6 +84,20 @@ class Log:
             self._files[path].flush()
         except OSError:
             self.failed.add(path)
+
+
+def place_of(transcript: Path, calls: Sequence[str]) -> int | None:
+    """Where the last of a job's first tool calls begins. Each is given as its event has it."""
+    place = passed = 0
+    with suppress(FileNotFoundError), transcript.open("rb") as lines:
+        for line in lines:
+            if line.startswith(b"tool\t"):  # which every further line of a call does too
+                begins = one_line(line[5:].decode(errors="replace"), EVENT_CHARS).removesuffix("…")
+                passed += bool(begins) and calls[passed].startswith(begins)
+                if passed == len(calls):
+                    return place
+            place += len(line)
+    return None
 
 
 def _cut(line: str) -> str:

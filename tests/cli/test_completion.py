@@ -5,8 +5,7 @@ import re
 import pytest
 from click.shell_completion import ShellComplete
 
-from alf_tui import cli
-from alf_tui.cli import completion
+from alf_tui.cli import _commands, completion
 from alf_tui.store import runs
 from alf_tui.store.runs import Card, Run, Status
 from tests.screens.terminal import Terminal
@@ -28,7 +27,7 @@ def board(factory, monkeypatch):
 
 def offered(line):
     *words, last = line.split(" ")
-    items = ShellComplete(cli.choose(["--help"]), {}, "alf-tui", "").get_completions(words, last)
+    items = ShellComplete(_commands.choose(["--help"]), {}, "alf-tui", "").get_completions(words, last)
     assert all((item.help or "").isprintable() for item in items)
     return [item.value if item.type == "plain" else item.type for item in items]
 

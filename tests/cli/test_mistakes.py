@@ -1,5 +1,7 @@
 """A mistake gets one message that names its cause, and exit code 2."""
 
+import json
+import os
 import re
 import subprocess
 import sys
@@ -10,6 +12,7 @@ from alf_tui.config.load import parse
 from alf_tui.errors import UsageError
 from alf_tui.project import Project
 from tests.support.factory import ALF, TARGET
+from tests.support.machine import system
 
 
 def refusal(factory, *args, **options):
@@ -117,3 +120,74 @@ def test_a_run_with_no_target_names_the_one_that_builds_what_is_left(factory):
     factory.alf("unpark", 1)
     assert "`alf-tui run work/issues` builds them" in factory.alf("run", cwd=factory.repo / ".scratch").stdout
     assert "builds them" not in factory.alf("run", ".scratch/work/issues", "--budget", 0).stdout
+
+
+@pytest.mark.parametrize("module", ["click", "alf_tui.errors", "alf_tui.store.board"])
+def test_ctrl_c_while_it_loads_shows_no_traceback(factory, module):
+    code = f"""
+import signal, sys
+
+class Pressed:
+    def find_spec(self, name, *_):
+        if name == "{module}":
+            sys.meta_path.remove(self)
+            signal.raise_signal(signal.SIGINT)
+
+sys.meta_path.insert(0, Pressed())
+import alf_tui.__main__
+"""
+    done = subprocess.run([sys.executable, "-c", code, "board"], cwd=factory.repo, capture_output=True)
+    assert (done.returncode, done.stderr.strip()) == (130, b"")
+
+
+def test_a_command_that_no_engine_has_taken_shows_on_its_row(factory):
+    factory.ticket(1)
+    factory.ticket(2, 1)
+    factory.script("developer", 1, {"say": {"status": "stop", "stop": "out_of_scope"}}, {})
+    factory.run(expect=3)
+    factory.alf("unpark", 1)
+
+    def waiting():
+        return [row["waiting"] for row in json.loads(factory.alf("board", "--json").stdout)["rows"]]
+
+    assert waiting() == [["unpark"], []]
+    assert "unpark, once the line runs" in factory.alf("show", 1).stdout
+    factory.run()
+    assert waiting() == [[], []] and "once the line runs" not in factory.alf("show", 1).stdout
+
+
+@pytest.mark.parametrize(
+    ("closed", "args", "code", "said"),
+    [
+        (".alf", ["run", TARGET], 2, "config.yaml cannot be read"),
+        (".alf", ["task"], 2, "config.yaml cannot be read"),
+        (".alf", ["init"], 1, ".alf/config.yaml"),
+        (".alf/workflows", ["trust"], 1, ".alf/workflows"),
+        (".scratch", ["ready", TARGET], 2, "Cannot read"),
+        ("wish.md", ["plan", "wish.md"], 2, "Cannot read wish.md"),
+    ],
+)
+def test_what_may_not_be_read_is_not_taken_to_be_missing(factory, closed, args, code, said):
+    factory.ticket(1)
+    factory.write({".alf/workflows/mine.py": "", "wish.md": "Export loans."})
+    (factory.repo / closed).chmod(0)
+    ordinary = [system("unshare"), "--map-user=1", "--map-group=1"] if os.getuid() == 0 else []
+    done = subprocess.run([*ordinary, ALF, *args], cwd=factory.repo, capture_output=True, text=True)
+    (factory.repo / closed).chmod(0o700)
+    assert done.returncode == code and said in done.stderr
+    assert done.stderr.endswith(": Permission denied.\n")
+
+
+def test_a_broken_link_is_not_taken_for_no_configuration(factory):
+    factory.ticket(1)
+    factory.project.config_file.unlink()
+    factory.project.config_file.symlink_to("moved.yaml")
+    assert "config.yaml cannot be read" in refusal(factory, "run", TARGET)
+
+
+def test_a_ticket_that_links_to_itself_is_refused_alone(factory):
+    factory.ticket(1)
+    (factory.repo / TARGET / "02-loop.md").symlink_to("02-loop.md")
+    good, loop = json.loads(factory.alf("ready", TARGET, "--json", expect=3).stdout)["tickets"]
+    assert good["ready"] and loop["problems"][0]["code"] == "unreadable"
+    assert "levels of symbolic links" in refusal(factory, "ready", f"{TARGET}/02-loop.md")

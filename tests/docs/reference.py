@@ -6,8 +6,7 @@ from itertools import groupby
 import click
 import yaml
 
-from alf_tui import cli
-from alf_tui.cli import _words
+from alf_tui.cli import _commands, _words
 from alf_tui.config import editors
 from tests.support.machine import ROOT
 
@@ -84,10 +83,10 @@ def commands():
     yield from ("## Words", table(["word", "is"], [("TARGET", _words.TARGET), ("KEY", _words.KEY)]))
     yield from (
         "## Exit codes",
-        table(["code", "means"], [(str(c), means) for c, means in cli.EXITS.items()]),
+        table(["code", "means"], [(str(c), means) for c, means in _commands.EXITS.items()]),
     )
-    group = cli.choose(["--help"])
-    for purpose, names in cli.GROUPS.items():
+    group = _commands.choose(["--help"])
+    for purpose, names in _commands.GROUPS.items():
         rows = []
         for name in names:
             command = group.get_command(click.Context(group), name)

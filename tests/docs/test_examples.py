@@ -12,7 +12,7 @@ import pytest
 import yaml
 from jsonschema import Draft202012Validator
 
-from alf_tui import cli
+from alf_tui.cli import _commands
 from alf_tui.config.load import parse
 from alf_tui.forges.files import open_files
 from alf_tui.project import Project
@@ -86,7 +86,7 @@ def test_every_command_line_parses(page, tmp_path, monkeypatch):
         # A synopsis has its optional parts in brackets, and capitals for what the reader fills in.
         words = [re.sub("^[NX]$", "1", word) for word in shlex.split(re.sub(r"[\[\]]", "", line))]
         words = [word for word in words if word not in ("--help", "COMMAND")]
-        command = cli.choose(words)
+        command = _commands.choose(words)
         if isinstance(command, click.Group):
             command = command.get_command(click.Context(command), words.pop(0))
         elif words and not words[0].startswith("-"):

@@ -1,8 +1,14 @@
 """Watching work and reading drafts, by key presses, against the real engine."""
 
+import json
 import subprocess
 
-from tests.screens.driving import running
+from alf_tui.store import jobs
+from seats.jobs.folder import Folder
+from seats.jobs.log import Log
+from seats.jobs.spec import Event
+from tests.screens.driving import running, watching
+from tests.screens.scene import Stage
 from tests.support.factory import finding, found
 
 
@@ -113,3 +119,34 @@ async def test_a_draft_is_restacked(factory):
         factory.commit({"later.txt": "x\n"})
         await person.decides("K")
         await person.until(lambda: "later.txt" in factory.files(factory.branches()[0]))
+
+
+async def test_a_tool_call_in_the_trace_opens_its_log_at_that_call(tmp_path):
+    stage = Stage(tmp_path)
+    stage.put("t/1", "Title", "DONE")
+    job = stage.job("t/1", "build", "Developer", "builder", 60, took=30)
+    folder = Folder(stage.project.job(job))
+    log = Log(folder)
+    for turn in range(4):  # the same call each time, of several lines and too long for its event
+        log.note(("tool", "Bash cat <<END\n\n" + "word " * 100 + "\nEND"))
+        log.note(("result", f"answer {turn}."))
+        log.output(["filler"] * 80)
+    log.flush()
+    events = [Event(**json.loads(line)) for line in folder.events.read_text().splitlines()]
+    jobs.progress(stage.store, *jobs.of_run(stage.store, "t/1"), events, 0)
+    async with watching(stage) as person:
+        await person.press("t")
+        await person.sees("Bash cat")
+        await person.press("G", "k", "k", "enter")
+        await person.sees("Bash cat <<END", "answer 1.")
+
+
+async def test_a_ready_ticket_says_that_its_target_is_not_started(tmp_path):
+    stage = Stage(tmp_path)
+    stage.put("other/1", "Title", None, state="received")
+    stage.say()
+    async with watching(stage) as person:
+        await person.sees("built once you start its target, other")
+        stage.say(targets=["other"])
+        await person.sees("a free lane")
+        assert "start its target" not in person.text

@@ -5,7 +5,7 @@ from contextlib import closing
 
 import pytest
 
-from alf_tui import cli
+from alf_tui.cli import _commands
 from alf_tui.store import runs
 from alf_tui.store.database import MIGRATIONS, Store
 from alf_tui.workflows.registry import WORKFLOWS
@@ -116,7 +116,7 @@ def test_a_newer_store_is_refused_by_every_command_and_the_app_and_is_left_as_it
         }
 
     before, said = held(), "was written by a newer alf-tui. Upgrade to open it."
-    for name in (name for name in cli.COMMANDS if name not in _NO_STORE):
+    for name in (name for name in _commands.COMMANDS if name not in _NO_STORE):
         done = factory.alf(name, *_WORDS.get(name, "").split(), expect=2)
         assert said in done.stderr and not done.stdout, name
     with Terminal([ALF, TARGET], factory.repo) as terminal:

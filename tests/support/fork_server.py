@@ -15,6 +15,7 @@ from importlib import import_module
 from jinja2 import FileSystemBytecodeCache
 
 from alf_tui import cli
+from alf_tui.cli import _commands
 from alf_tui.engine import prompts
 from seats.jobs.launcher import resident
 
@@ -29,7 +30,7 @@ def share_prompts(folder):
 def load(scratch):
     """What each command would do again, and to the same effect."""
     resident()
-    for name in (*(f"alf_tui.cli.{command}" for command in cli.COMMANDS), *_LOADED_LATE):
+    for name in (*(f"alf_tui.cli.{command}" for command in _commands.COMMANDS), *_LOADED_LATE):
         import_module(name)
     share_prompts(scratch)
     assert threading.active_count() == 1, "a thread would not outlive the fork"
