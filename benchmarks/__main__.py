@@ -8,7 +8,7 @@ from importlib import import_module
 
 missed = False
 print("| what | median (range) | goals | | |\n| --- | --- | --- | --- | --- |")
-for word in sys.argv[1:] or ("line", "screen"):
+for word in sys.argv[1:] or ("line", "jobs", "screen"):
     module, _, chosen = word.partition(".")
     cases = import_module(f"benchmarks.{module}").CASES
     for name in [chosen] if chosen else cases:
