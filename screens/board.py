@@ -222,7 +222,7 @@ class BoardScreen(Errands, Proving):
         )
         self._described = self.table.key
         names = [*["verify"] * bool(row and "verify" in row.accepts), *ROW_KEYS]  # no other row suggests it
-        if row and self.client.board.unstarted(row):
+        if row and row.unstarted:
             names.insert(0, "start")
         if not self._previews:
             names.remove("preview")

@@ -37,7 +37,7 @@ def story(client: Client, row: Row, most: int = -1) -> list[Block]:
         _draft(client, row),
         _walked(client, row),
         _waits(client.board, row),
-        _unstarted(client.board, row),
+        _unstarted(row),
     ]
     return spaced(*map(list, parts)) or [_state(row)]
 
@@ -158,9 +158,9 @@ def _walked(client: Client, row: Row) -> Iterator[Para]:
             yield Cut(joined([where, said(cell.ticket, "warning"), said(cell.saw)]), (("✗ ", "error"),))
 
 
-def _unstarted(board: Board, row: Row) -> Iterator[Para]:
-    if target := board.unstarted(row):
-        yield Para(said(f"It is ready, and is built once you start its target, {target}.", "warning"))
+def _unstarted(row: Row) -> Iterator[Para]:
+    if row.unstarted:
+        yield Para(said(f"It is ready, and is built once you start its target, {row.unstarted}.", "warning"))
 
 
 def _waits(board: Board, row: Row) -> Iterator[Para]:

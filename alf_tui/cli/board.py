@@ -79,7 +79,7 @@ def conclude(board: Board) -> None:
 
 
 def _unstarted(board: Board) -> Iterator[str]:
-    for name in sorted({name for row in board.rows if (name := board.unstarted(row))}):
+    for name in sorted({row.unstarted for row in board.rows if row.unstarted}):
         if typed := Names(Store(Project.find())).typed(name):
             yield f"Tickets of {name} are ready, and `alf-tui run {typed}` builds them."
 

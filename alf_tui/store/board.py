@@ -21,6 +21,7 @@ _CLAIM_SECONDS = 5  # a job is recorded a moment before its supervisor claims it
 _PLAIN_STATES: Mapping[str, str] = {Status.ACTIVE: "running", Status.ENDED: "ended"}
 _CHANGED = """
     SELECT key, target, status, state, version, seat, lane, settled, updated, change,
+        iif(state = 'received' AND json_extract(data, '$.chain[0]') IS NULL, target, '') AS needs_start,
         printf('[%s, %s, %s, %s]', card, accepts, blockers, coalesce(reason, 'null')),
         (SELECT total(cost_usd) FROM jobs WHERE run = runs.key) AS cost,
         EXISTS (SELECT 1 FROM jobs WHERE run = runs.key AND kind = 'agent'
@@ -65,6 +66,7 @@ class Row:
     job: JobRecord | None = None  # the one that is running
     depth: int = 0  # how many unmerged drafts its branch stands on
     absent: Sequence[str] = ()  # the blockers that it waits for and that have no row
+    unstarted: str = ""  # the target, if the ticket is ready and waits only for that to be started
 
     @property
     def id(self) -> str:
@@ -155,12 +157,6 @@ class Board:
         typed = (each.partition(" ") for each in self.waiting)
         return [name for name, _, key in typed if key == row.key]
 
-    def unstarted(self, row: Row) -> str | None:
-        """The target that has to be named before this ticket begins, though its blocker went on without."""
-        target = row.key.rpartition("/")[0]
-        idle = (row.flag, row.state) == (Flag.READY, "received") and target not in self.line.targets
-        return target if idle else None
-
     def counts(self) -> str:
         """The left half of the summary line."""
         n = {flag: len(rows) for flag, rows in self.flagged.items()}
@@ -214,7 +210,8 @@ class BoardReader:
         self._change = 0
         self._rows: dict[str, Row] = {}
         self._off_board: dict[str, tuple[float, bool]] = {}
-        self._queue: dict[str, str] = {}  # the target of each run that is active and has no seat
+        # Of each active run with no seat: its target, and that again unless the run goes on without it.
+        self._queue: dict[str, tuple[str, str]] = {}
         self._settled: set[str] = set()
         self._seated: set[str] = set()
         self._jobs: dict[str, JobRecord] = {}
@@ -293,14 +290,14 @@ class BoardReader:
         return self._change != known or working != self._seated
 
     def _take(self, key: str, target: str, status: str, *columns: Any) -> None:
-        state, version, seat, lane, settled, updated, change, packed, cost, unpriced = columns
+        state, version, seat, lane, settled, updated, change, needs_start, packed, cost, unpriced = columns
         fields, accepts, blockers, reason = json.loads(packed)
         card, job, active = Card(**fields), self._jobs.get(key), status == Status.ACTIVE
         self._change = max(self._change, change)
         (self._seated.add if seat else self._seated.discard)(key)
         (self._settled.add if settled else self._settled.discard)(key)
         if active and not seat:
-            self._queue[key] = target
+            self._queue[key] = target, needs_start
         else:
             self._queue.pop(key, None)
         if card.flag is None and not active and key != self._recalled:
@@ -336,13 +333,17 @@ class BoardReader:
 
     def _arrange(self, status: Line, running: bool) -> list[Row]:
         idle = "the line is not running" if not running else "paused" if status.paused else None
-        for key, target in self._queue.items():
+        for key, (target, needs_start) in self._queue.items():
             row = self._rows[key]
-            unstarted = target not in status.targets and row.state == "received"
+            unstarted = "" if needs_start in status.targets else needs_start
             why = idle or ("not started" if unstarted else None if row.card.pr else status.spent)
             flag, says, following, absent = self._queued(row, target, why)
-            if (flag, says, following, absent) != (row.flag, row.says, row.next, row.absent):
-                self._rows[key] = replace(row, flag=flag, says=says, next=following, absent=absent)
+            unstarted = unstarted if flag is Flag.READY else ""
+            shown = row.flag, row.says, row.next, row.absent, row.unstarted
+            if (flag, says, following, absent, unstarted) != shown:
+                self._rows[key] = replace(
+                    row, flag=flag, says=says, next=following, absent=absent, unstarted=unstarted
+                )
         depths = _stacked({key: row.blockers for key, row in self._rows.items() if row.flag is Flag.DONE})
         for key, depth in depths.items():
             if self._rows[key].depth != depth:

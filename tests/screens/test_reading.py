@@ -150,3 +150,13 @@ async def test_a_ready_ticket_says_that_its_target_is_not_started(tmp_path):
         stage.say(targets=["other"])
         await person.sees("a free lane")
         assert "start its target" not in person.text
+
+
+async def test_a_ticket_that_a_task_queued_needs_no_start(tmp_path):
+    stage = Stage(tmp_path)
+    stage.put("other/1", "Title", None, state="received")
+    stage.change("other/1", data={"chain": ["implement"]})
+    stage.say()
+    async with watching(stage) as person:
+        await person.sees("a free lane")
+        assert "start its target" not in person.text
