@@ -72,7 +72,7 @@ class Claude(Cli):
     model = "opus"
     effort = "high"
     package = "@anthropic-ai/claude-code"
-    tested = "2.1.359"
+    tested = "2.1.361"
     keys = ("ANTHROPIC_API_KEY",)
     homes = ("~/.claude",)
 

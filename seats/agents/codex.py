@@ -69,7 +69,7 @@ class Codex(Cli):
     model = "gpt-6.3-astra"
     effort = "high"
     package = "@openai/codex"
-    tested = "0.177.4"
+    tested = "0.182.0"
     keys = ("CODEX_API_KEY",)
     homes = ("~/.codex",)
 
