@@ -37,7 +37,6 @@ from screens.client import Client, Factory
 from screens.dialog import Overlay
 from screens.triage import RunView
 from screens.view import TOP, View
-from seats import files
 from seats.text import printable
 from widgets.canvas import Canvas
 
@@ -61,7 +60,7 @@ class AlfApp(App[None], inherit_bindings=False):
         self.factory: Factory = self._parts
         self.trouble: str | None = None
         self.attached = False
-        self._configured = files.there(project.config_file)
+        self._configured = project.configured
         self.client = Client(Store(project), self)
         self._engine: Engine | None = None
         self._engine_busy = False  # its thread has been started and has not reported back
@@ -215,13 +214,17 @@ class AlfApp(App[None], inherit_bindings=False):
         self.call_later(self.look)
 
     def go(self, screen: str, key: str = "", *place: int) -> None:
-        """A run's screens replace one another, so that `back` leaves the run."""
+        """A run's screens replace one another, so that `back` leaves the run. A `place` opens on top."""
         leaving = self.view
         if screen in TOP:
             while len(self.screen_stack) > 1:
                 self.pop_screen()
-        elif leaving is not self._board and (screen == "back" or isinstance(leaving, RunView)):
-            self.pop_screen()
+        elif screen == "back":
+            if leaving is not self._board:
+                self.pop_screen()
+        elif not place:
+            while isinstance(self.view, RunView):
+                self.pop_screen()
         if screen not in ("board", "back"):
             make: Callable[..., View] = catalogue.screen_class(screen)
             opened = make(self.client, *(given for given in (key, *place) if given))

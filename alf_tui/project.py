@@ -3,7 +3,7 @@
 import os
 import subprocess
 from collections.abc import Iterator
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from itertools import count
 from pathlib import Path
@@ -13,7 +13,7 @@ lazy import hashlib
 from platformdirs import user_data_path
 
 from alf_tui.errors import UsageError
-lazy from seats.files import there
+lazy from seats.files import there, why_unread
 
 CONFIG = ".alf/config.yaml"
 
@@ -40,6 +40,24 @@ class Project:
     @property
     def config_file(self) -> Path:
         return self.settings / "config.yaml"
+
+    @property
+    def configured(self) -> bool:
+        return self.has("config.yaml")
+
+    def has(self, name: str) -> bool:
+        """Whether `.alf` holds this. What cannot be reached is an error, lest a default replace it."""
+        with self.reading(name) as path:
+            return there(path) and bool(path.stat())
+
+    @contextmanager
+    def reading(self, name: str) -> Iterator[Path]:
+        """A path in `.alf`. A failure to read it is the person's to mend."""
+        try:
+            yield self.settings / name
+        except OSError as error:
+            why = why_unread(Path(error.filename or name), error)
+            raise UsageError(f".alf/{name} cannot be read: {why}") from None
 
     @property
     def database(self) -> Path:

@@ -14,9 +14,19 @@ def there(path: Path) -> bool:
     """Unlike `Path.exists`, it takes neither a broken link nor a folder that it may not enter for a no."""
     try:
         path.lstat()
-    except FileNotFoundError, NotADirectoryError:
+    except NotADirectoryError:
         return False
+    except FileNotFoundError:
+        return not path.parent.exists() and there(path.parent)  # the broken link may be a folder above it
     return True
+
+
+def why_unread(path: Path, error: OSError) -> str:
+    """As a sentence. "No such file" would puzzle a person who can see the link."""
+    for link in (path, *path.parents) if isinstance(error, FileNotFoundError) else ():
+        if link.is_symlink() and not link.exists():
+            return f"{link.name} is a link to {link.readlink()}, which is missing. Mend it or delete it."
+    return f"{error.strerror}."
 
 
 def write(path: Path, text: str) -> None:

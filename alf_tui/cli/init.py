@@ -36,10 +36,10 @@ def command(force: bool, actions: bool, target: str | None, source: str | None) 
     project, problems, probed = Project.find(), [], {}
     if (target or source) and not actions:
         raise UsageError("--target and --source go with --actions.")
-    if actions and files.there(project.config_file):
+    if project.configured and actions:
         _write_workflow(project, target, source, force)
         return
-    if files.there(project.config_file) and not force:
+    if project.configured and not force:
         click.echo(f"{CONFIG} is there already, and is kept. --force replaces it.")
         editors.write(project)
     else:

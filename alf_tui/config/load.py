@@ -14,7 +14,6 @@ from alf_tui.config import found
 from alf_tui.config.schema import Config
 from alf_tui.errors import UsageError
 from alf_tui.project import CONFIG, Project
-from seats import files
 
 MAX_BYTES = 200_000
 _MAX_VALUES = 20_000  # aliases can make a small file huge
@@ -44,16 +43,15 @@ Place = tuple[str | int, ...]
 def load(project: Project) -> Config:
     """From the person's checkout, never from a seat. What it leaves out is found."""
     try:
-        there = files.there(path := project.config_file)
-        if not there and path.with_suffix(".yml").exists():
-            raise UsageError(f"{path.with_suffix('.yml')} is not read. Rename it to {path.name}.")
-        if there and path.stat().st_size > MAX_BYTES:
-            raise UsageError(f"{CONFIG} is over {MAX_BYTES // 1000} KB, which no configuration needs.")
-        text = path.read_text("utf-8-sig") if there else ""
+        with project.reading("config.yaml") as path:
+            there = project.configured
+            if not there and path.with_suffix(".yml").exists():
+                raise UsageError(f"{path.with_suffix('.yml')} is not read. Rename it to {path.name}.")
+            if there and path.stat().st_size > MAX_BYTES:
+                raise UsageError(f"{CONFIG} is over {MAX_BYTES // 1000} KB, which no configuration needs.")
+            text = path.read_text("utf-8-sig") if there else ""
     except UnicodeDecodeError:
         raise UsageError(f"{CONFIG} is not UTF-8 text. Save it as UTF-8.") from None
-    except OSError as error:
-        raise UsageError(f"{CONFIG} cannot be read: {error.strerror}.") from None
     return parse(text, project)
 
 

@@ -46,9 +46,7 @@ class Allowance:
                     )
                     continue
                 if needs == Lane and (room := room - 1) < 0:
-                    self.held = (
-                        f"Tasks wait for a merge: `task_limits` allows {limits.open_drafts} open drafts."
-                    )
+                    self.held = f"Tasks wait for a merge: `task_limits.open_drafts` is {limits.open_drafts}."
                     continue
             let.append((run, needs))
         return let

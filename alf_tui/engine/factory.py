@@ -114,6 +114,10 @@ class Factory:
         try:
             return self.project.config_file.stat().st_ctime_ns
         except OSError:
+            try:
+                self.project.has("config.yaml")
+            except UsageError:
+                return -1  # out of reach, which is broken and not absent
             return None
 
     def _changes(self, old: str, new: str) -> list[diff.FileChange] | None:

@@ -21,8 +21,8 @@ from jinja2.sandbox import SandboxedEnvironment
 from alf_tui.config.schema import Role
 from alf_tui.engine.context import Context
 from alf_tui.engine.workflow import Stop
+from alf_tui.errors import UsageError
 from alf_tui.forges import markup
-from seats import files
 
 _STANDARDS = ("AGENTS.md", "CLAUDE.md")
 _DOCUMENT = 100_000  # characters
@@ -58,12 +58,14 @@ def _fill(
 
 def standing_orders(context: Context[Any], role: Role, prompt: str) -> dict[str, dict[str, str]]:
     """From the person's checkout, where no agent can have edited them."""
-    checkout = context.factory.project.checkout
-    paths = [
-        *(checkout / name for name in _STANDARDS),
-        context.factory.project.settings / "prompts" / f"also-{prompt}",
-    ]
-    texts = {_read(path): path.name for path in reversed(paths) if files.there(path) and path.is_file()}
+    project, also = context.factory.project, f"prompts/also-{prompt}"
+    checkout = project.checkout
+    paths = [checkout / name for name in _STANDARDS]
+    try:
+        paths += [project.settings / also] if project.has(also) else []
+    except UsageError as error:
+        raise Stop("cannot_start", str(error), pause=True) from None
+    texts = {_read(path): path.name for path in reversed(paths) if path.is_file()}
     adrs, skills = _adrs(checkout / context.factory.config.planning.decisions), {}
     for name in role.skills:
         path = checkout / os.path.expanduser(name)

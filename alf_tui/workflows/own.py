@@ -20,7 +20,6 @@ from alf_tui.project import Project
 from alf_tui.store.database import Store
 from alf_tui.store.facts import Facts
 from alf_tui.workflows.registry import defined_in
-from seats import files
 
 MAX_BYTES = 200_000
 _TRUSTED = "trusted"
@@ -46,10 +45,12 @@ class Source:
 
 
 def sources(project: Project) -> list[Source]:
-    found, folder = [], project.settings / "workflows"
-    for path in sorted(folder.iterdir()) if files.there(folder) else ():  # `glob` hides a refusal
-        if path.match("[!.]*.py") and path.is_file():
-            with path.open("rb") as file:
+    found = []
+    with project.reading("workflows") as folder:
+        paths = sorted(folder.iterdir()) if project.has("workflows") else ()  # `glob` hides a refusal
+    for path in paths:
+        if path.match("[!.]*.py") and project.has(name := f"workflows/{path.name}") and path.is_file():
+            with project.reading(name), path.open("rb") as file:
                 found.append(Source(path, file.read(MAX_BYTES + 1)))
     return found
 
@@ -115,7 +116,11 @@ class OwnWorkflows:
         self._faults: list[str] = []
 
     def __call__(self) -> list[str]:
-        found = [(source, is_trusted(self._store, source)) for source in sources(self._store.project)]
+        found, unread = [], []
+        try:
+            found = [(source, is_trusted(self._store, source)) for source in sources(self._store.project)]
+        except UsageError as error:
+            unread = [str(error)]
         if found != self._stamp:
             workflows, self._faults, self._stamp = list(self._built_in), [], found
             for source, trusted in found:
@@ -128,4 +133,4 @@ class OwnWorkflows:
                 except UsageError as error:
                     self._faults.append(str(error))
             self._catalogue.replace(workflows)
-        return self._faults
+        return unread or self._faults

@@ -11,7 +11,7 @@ import pytest
 from alf_tui.config.load import parse
 from alf_tui.errors import UsageError
 from alf_tui.project import Project
-from tests.support.factory import ALF, TARGET
+from tests.support.factory import ALF, TARGET, eventually
 from tests.support.machine import system
 
 
@@ -161,8 +161,10 @@ def test_a_command_that_no_engine_has_taken_shows_on_its_row(factory):
     [
         (".alf", ["run", TARGET], 2, "config.yaml cannot be read"),
         (".alf", ["task"], 2, "config.yaml cannot be read"),
-        (".alf", ["init"], 1, ".alf/config.yaml"),
-        (".alf/workflows", ["trust"], 1, ".alf/workflows"),
+        (".alf", ["init"], 2, "config.yaml cannot be read"),
+        (".alf", ["init", "--force"], 2, "config.yaml cannot be read"),
+        (".alf/workflows", ["trust"], 2, ".alf/workflows cannot be read"),
+        (".alf/workflows/mine.py", ["trust"], 2, "mine.py cannot be read"),
         (".scratch", ["ready", TARGET], 2, "Cannot read"),
         ("wish.md", ["plan", "wish.md"], 2, "Cannot read wish.md"),
     ],
@@ -178,11 +180,42 @@ def test_what_may_not_be_read_is_not_taken_to_be_missing(factory, closed, args, 
     assert done.stderr.endswith(": Permission denied.\n")
 
 
-def test_a_broken_link_is_not_taken_for_no_configuration(factory):
+def break_link(path):
+    if path.exists():
+        path.rename(path.with_name("elsewhere"))
+    path.symlink_to("moved")
+
+
+@pytest.mark.parametrize("link", [".alf", ".alf/config.yaml"])
+@pytest.mark.parametrize("args", [["run", TARGET], ["init"], ["init", "--force"]])
+def test_a_broken_link_is_not_taken_for_no_configuration(factory, link, args):
     factory.ticket(1)
-    factory.project.config_file.unlink()
-    factory.project.config_file.symlink_to("moved.yaml")
-    assert "config.yaml cannot be read" in refusal(factory, "run", TARGET)
+    break_link(factory.repo / link)
+    assert f"{os.path.basename(link)} is a link to moved, which is missing" in refusal(factory, *args)
+
+
+def test_a_broken_link_is_not_taken_for_no_prompts_of_your_own(factory):
+    factory.ticket(1)
+    break_link(factory.repo / ".alf/prompts")
+    assert "prompts is a link to moved" in factory.run(expect=3)["1"].reason.text
+    assert not factory.calls("developer", 1)
+
+
+@pytest.mark.parametrize("link", [".alf", ".alf/config.yaml", ".alf/workflows"])
+def test_a_running_line_names_a_link_that_breaks_and_goes_on(factory, link):
+    def warned():
+        factory.alf("resume", expect=None)  # which wakes it
+        return "is a link to moved" in " ".join(factory.board().warnings())
+
+    factory.ticket(1)
+    (factory.repo / ".alf/workflows").mkdir()
+    with factory.running("--watch") as line:
+        factory.wait_for(1, "DONE")
+        break_link(path := factory.repo / link)
+        eventually(warned)
+        path.with_name("elsewhere").rename(path.with_name("moved"))
+        eventually(lambda: not warned())
+        assert line.poll() is None
 
 
 def test_a_ticket_that_links_to_itself_is_refused_alone(factory):

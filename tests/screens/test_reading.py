@@ -139,6 +139,10 @@ async def test_a_tool_call_in_the_trace_opens_its_log_at_that_call(tmp_path):
         await person.sees("Bash cat")
         await person.press("G", "k", "k", "enter")
         await person.sees("Bash cat <<END", "answer 1.")
+        await person.press("escape", "j", "enter")  # the trace kept its place
+        await person.sees("Bash cat <<END", "answer 2.")
+        await person.press("t", "escape")
+        await person.sees("2 Seats")
 
 
 async def test_a_ready_ticket_says_that_its_target_is_not_started(tmp_path):

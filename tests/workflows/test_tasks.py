@@ -74,7 +74,9 @@ def test_a_label_fires_once_across_restarts_and_its_ticket_is_built_after_one(li
     factory.configure(task_limits={"open_drafts": 0})
     line.write(1, READY, labels="alf:ready")
     with line.up(implement="on"):
-        assert line.quiet()["1"].flag != "DONE" and "0 open drafts" in " ".join(factory.board().warnings())
+        assert line.quiet()["1"].flag != "DONE" and "open_drafts` is 0" in " ".join(
+            factory.board().warnings()
+        )
     factory.configure(task_limits={"open_drafts": 1})
     line.write(2, READY, labels="alf:ready")
     with line.up():
