@@ -24,6 +24,11 @@ _SECRET_SETTING = re.compile(
     r"(?P<value>(.*\\\n)*.*)",
     re.IGNORECASE | re.MULTILINE,
 )
+# In a table on one line: `registry = { url = "…", token = "…" }`.
+_SECRET_MEMBER = re.compile(
+    r"""([{,][ \t]*"?\w*(?:token|password)"?[ \t]*[=:][ \t]*)(?:(["'])(?!\$).*?\2|[^\s"'$,}]+)""",
+    re.IGNORECASE,
+)
 # A variable's name, or a helper that is only named: `store`, `!/usr/bin/gh auth git-credential`.
 _HARMLESS = re.compile(
     r"""\s*("?\$\{\w+\}"?|store|cache.*|osxkeychain|libsecret|manager.*|\S+ auth git-credential|)\s*"""
@@ -92,4 +97,5 @@ def redact(settings: str) -> str:
     def empty(found: re.Match[str]) -> str:
         return found[0] if _HARMLESS.fullmatch(found["value"]) else f'{found["name"]}""'
 
-    return _TOKEN.sub("", _URL_LOGIN.sub("", _SECRET_SETTING.sub(empty, settings)))
+    emptied = _SECRET_MEMBER.sub(r'\1""', _SECRET_SETTING.sub(empty, settings))
+    return _TOKEN.sub("", _URL_LOGIN.sub("", emptied))

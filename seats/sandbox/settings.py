@@ -4,6 +4,7 @@ import glob
 import hashlib
 import os
 import re
+import sys
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -22,7 +23,7 @@ _KEY_FILE = re.compile(
 )
 _IN_HOME = (
     *(".profile", ".bash_profile", ".bashrc", ".zshenv", ".zprofile", ".zshrc"),
-    *(".yarnrc", ".yarnrc.yml", ".cargo/config.toml", ".pip/pip.conf"),
+    *(".yarnrc", ".yarnrc.yml", ".bunfig.toml", ".cargo/config.toml", ".pip/pip.conf"),
 )
 
 
@@ -52,7 +53,7 @@ def clean_settings(policy: Policy) -> Settings:
     personal = [f"{config}/git/config", f"{home}/.gitconfig"]
     for path in (*personal, *(path for each in patterns for path in glob.glob(f"{repository}/{each}"))):
         cleaner.git(path)
-    for path in (f"{config}/uv/uv.toml", f"{config}/pnpm/rc", f"{policy.checkout}/.npmrc"):
+    for path in (f"{config}/uv/uv.toml", f"{config}/.bunfig.toml", f"{policy.checkout}/.npmrc"):
         cleaner.plain(path)
     for name in _IN_HOME:
         cleaner.plain(f"{home}/{name}")
@@ -69,6 +70,9 @@ def clean_settings(policy: Policy) -> Settings:
     ):
         if (copy := clean(path := env.get(variable, default))) != path:
             variables[variable] = copy
+    usual = xdg("XDG_CONFIG_HOME", "Library/Preferences" if sys.platform == "darwin" else ".config")
+    for pnpm in filter(None, (f"{usual}/pnpm", env.get("PNPM_CONFIG_HOME"))):  # the last is in use
+        cleaner.folder("PNPM_CONFIG_HOME", pnpm, ("rc", "auth.ini", "config.yaml"))
     return cleaner.found
 
 
@@ -81,6 +85,15 @@ class _Cleaner:
 
     def plain(self, path: str) -> str:
         return self._clean(path, redact)
+
+    def folder(self, variable: str, path: str, names: Sequence[str]) -> None:
+        """For a tool that can be led only to another folder, which then needs every one of its files."""
+        in_use = {name: self.plain(f"{path}/{name}") for name in names}
+        self.found.variables.pop(variable, None)
+        if any(file != f"{path}/{name}" for name, file in in_use.items()):
+            copy = self.found.variables[variable] = f"{self._folder}/{variable.lower()}"
+            for name, file in in_use.items():
+                files.update(Path(copy, name), read(file))
 
     def git(self, path: str) -> str:
         def included(line: re.Match[str]) -> str:

@@ -76,6 +76,7 @@ def test_caches_are_the_seats_own_wherever_the_person_keeps_theirs(tmp_path, mon
         '[remote "origin"]\n\turl = git@example.test:a/b.git\n\tpushurl = ssh://git@example.test/a\n',
         "[credential]\n\thelper =\n\thelper = !/usr/bin/gh auth git-credential\n\thelper = store\r\n",
         "//example.test/:_authToken=${NPM_TOKEN}\n@a:registry=https://example.test/@a\n",
+        'registry = { token = "$npm_token", url = "https://example.test/" }\n',
     ],
 )
 def test_settings_without_a_token_are_left_alone(text):
@@ -92,6 +93,9 @@ def test_settings_without_a_token_are_left_alone(text):
             "smtpPass = {}",
             "export GH_TOKEN='{}'",
             "npmAuthToken: {}",
+            'registry = {{ url = "https://h/", token = "{}" }}',
+            "'@a' = {{username='u',password='a, {}'}}",
+            '"@": {{authToken: {}}}',
         ]
     ),
     st.sampled_from(["", "\t", "  "]),

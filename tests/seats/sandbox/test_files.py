@@ -71,6 +71,7 @@ def test_credentials_and_the_store_cannot_be_read(place, home, monkeypatch):
     secrets += [plant(place.state / "store.db"), plant(place.state / "jobs/1/log")]
     secrets += [plant(home / "dotfiles/gnupg/key"), home / ".gnupg/key"]
     secrets += [plant(home / ".bashrc", f"export GH_TOKEN={DUMMY}\n")]
+    secrets += [plant(home / ".bunfig.toml", f'[install]\nregistry = {{ token = "{DUMMY}" }}\n')]
     (home / ".gnupg").symlink_to("dotfiles/gnupg")
     plant(home / ".gitconfig", "[credential]\n\thelper = store --file ~/work/tokens\n")
     monkeypatch.setenv("GH_CONFIG_DIR", str(home / "gh2"))

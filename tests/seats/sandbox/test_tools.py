@@ -80,7 +80,7 @@ def test_an_agent_works_and_is_held(place, home, cli):
 
 def test_uv(place, on_path):
     place.allow(readable=[(ROOT / ".tools").resolve()])  # the clone may lie under /tmp
-    on_path(shutil.which("uv", path=f"{ROOT}/.tools/uv/bin:{OUTER['PATH']}") or system("uv"))
+    on_path(shutil.which("uv", path=f"{(ROOT / '.tools').resolve()}/uv/bin:{OUTER['PATH']}") or system("uv"))
     with zipfile.ZipFile(place.seat / "leaf-1-py3-none-any.whl", "w") as wheel:
         wheel.writestr("leaf.py", "print('leaf runs')")
         wheel.writestr("leaf-1.dist-info/METADATA", "Metadata-Version: 2.1\nName: leaf\nVersion: 1\n")
@@ -99,9 +99,12 @@ def test_node(place, home, on_path, manager):
     place.allow(readable=[(ROOT / ".tools").resolve()])  # the clone may lie under /tmp
     on_path(
         system("node"),
-        system("npm") if manager == "npm" else pinned("pnpm").resolve().parents[2] / ".bin/pnpm",
+        system("npm") if manager == "npm" else pinned("pnpm").resolve(),
     )
-    plant(home / ".npmrc", f"//example.test/:_authToken={DUMMY}\ninit-license=kept\nupdate-notifier=false\n")
+    plant(
+        home / ".npmrc",
+        f"//example.test/:_authToken={DUMMY}\nregistry=http://kept.test/\nupdate-notifier=false\n",
+    )
     plant(place.root / "package/package.json", '{"name": "leaf", "version": "1.0.0"}')
     plant(place.root / "package/index.js", "console.log('leaf runs')")
     with tarfile.open(place.seat / "leaf.tgz", "w:gz") as archive:
@@ -110,9 +113,31 @@ def test_node(place, home, on_path, manager):
     plant(place.seat / "package.json", json.dumps(package))
     output = place.ok(f"""
         {manager} install --offline </dev/null; {manager} test </dev/null
-        {manager} config get init-license; cat ~/.npmrc "$npm_config_userconfig" || true
+        {manager} config get registry; cat ~/.npmrc "$npm_config_userconfig" || true
     """)
-    assert "leaf runs\nkept\n" in output
+    assert "leaf runs\nhttp://kept.test/\n" in output
     assert DUMMY not in output
     cached = (path for path in (place.private / "cache").rglob("*") if path.is_file())
     assert any(path.read_bytes().startswith((b"console.log('leaf", b"\x1f\x8b")) for path in cached)
+
+
+@pytest.mark.parametrize("named", [False, True])
+@pytest.mark.parametrize("login", ["auth.ini", "config.yaml"])
+def test_pnpm_keeps_its_own_settings_and_loses_their_tokens(place, home, on_path, monkeypatch, login, named):
+    place.allow(readable=[(ROOT / ".tools").resolve()])
+    on_path(pinned("pnpm").resolve())
+    folder = home / ("elsewhere" if named else ".config/pnpm")
+    if named:
+        monkeypatch.setenv("PNPM_CONFIG_HOME", str(folder))
+    texts = {"auth.ini": "@acme:registry=http://kept.test/\n", "config.yaml": "fetchRetries: 7\n"}
+    texts[login] += {
+        "auth.ini": f"//kept.test/:_authToken={DUMMY}\n",
+        "config.yaml": f'_auth:\n  http://kept.test/:\n    "@acme":\n      authToken: {DUMMY}\n',
+    }[login]
+    for name, text in texts.items():
+        plant(folder / name, text)
+    output = place.ok(f"""
+        pnpm config get fetchRetries; pnpm config get @acme:registry
+        cat {folder}/* "$PNPM_CONFIG_HOME"/{login} || true
+    """)
+    assert output.startswith("7\nhttp://kept.test/\n") and DUMMY not in output
