@@ -1,10 +1,10 @@
 """Reading the configuration, with each mistake named by its line."""
 
-import difflib
 import unicodedata
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import count
 from typing import Any, get_args
+lazy import difflib
 
 import yaml
 from pydantic import BaseModel, ValidationError

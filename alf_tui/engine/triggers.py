@@ -7,7 +7,7 @@ from datetime import datetime
 from functools import partial
 from typing import Literal, Protocol
 
-from cronsim import CronSim
+lazy from cronsim import CronSim
 
 from alf_tui.config.schema import Config
 from alf_tui.config.tasks import schedule

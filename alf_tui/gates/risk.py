@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from functools import lru_cache
 from typing import Literal, get_args
 
-from pathspec import GitIgnoreSpec
+lazy from pathspec import GitIgnoreSpec
 
 Risk = Literal["low", "medium", "high"]
 LEVELS: tuple[Risk, ...] = get_args(Risk)

@@ -2,13 +2,13 @@
 
 import os
 import re
-import shutil
 import subprocess
 import time
-import tomllib
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
+lazy import shutil
+lazy import tomllib
 
 from seats.agents.adapter import Adapter, Agent, Presence
 from seats.agents.prices import listed

@@ -1,9 +1,9 @@
 """Any program as an agent: the prompt on stdin, and the envelope as the last JSON object on stdout."""
 
-import shutil
 import time
 from collections.abc import Iterable
 from typing import Any
+lazy import shutil
 
 from seats.agents.adapter import Adapter, Agent, Launch, Presence, Request
 from seats.agents.schema import resembles, write_schema
