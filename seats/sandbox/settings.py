@@ -71,7 +71,8 @@ def clean_settings(policy: Policy) -> Settings:
         if (copy := clean(path := env.get(variable, default))) != path:
             variables[variable] = copy
     usual = xdg("XDG_CONFIG_HOME", "Library/Preferences" if sys.platform == "darwin" else ".config")
-    for pnpm in filter(None, (f"{usual}/pnpm", env.get("PNPM_CONFIG_HOME"))):  # the last is in use
+    places = dict.fromkeys((f"{config}/pnpm", f"{usual}/pnpm"))
+    for pnpm in filter(None, (*places, env.get("PNPM_CONFIG_HOME"))):  # the last is in use
         cleaner.folder("PNPM_CONFIG_HOME", pnpm, ("rc", "auth.ini", "config.yaml"))
     return cleaner.found
 

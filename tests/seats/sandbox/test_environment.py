@@ -5,7 +5,8 @@ from hypothesis import strategies as st
 from seats.sandbox.credentials import redact
 from seats.sandbox.environment import environment
 from seats.sandbox.policy import Policy
-from tests.seats.sandbox.place import DUMMY
+from seats.sandbox.settings import clean_settings
+from tests.seats.sandbox.place import DUMMY, plant
 
 SECRET = (
     *(
@@ -106,3 +107,10 @@ def test_a_token_goes_and_its_neighbours_stay(form, indent, token):
     assert "q7" not in cleaned
     assert cleaned.startswith("before = 1\n")
     assert cleaned.endswith("\nafter = 2\n")
+
+
+@pytest.mark.parametrize("folder", [".config", "Library/Preferences"])
+def test_on_macos_pnpms_token_is_taken_from_either_of_its_folders(tmp_path, home, monkeypatch, folder):
+    monkeypatch.setattr("sys.platform", "darwin")
+    settings = plant(home / folder / "pnpm/rc", f"_authToken={DUMMY}\n")
+    assert str(settings.resolve()) in clean_settings(policy(tmp_path)).copies
